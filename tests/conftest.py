@@ -1,10 +1,9 @@
 """Fixtures for the whole suite."""
 
-from pathlib import Path
-
 import pytest
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+from reference.datasets import ABSENT, SHARED_DATA
+
 THREAD_COUNTS = (1, 2, 3)
 
 
@@ -12,7 +11,7 @@ THREAD_COUNTS = (1, 2, 3)
 def shared_data():
     """The folder of third-party data sets and oracle values, which the project does not ship."""
     if not SHARED_DATA.is_dir():
-        pytest.skip("the third-party reference data (../shared/data) is not here")
+        pytest.skip(ABSENT)
     return SHARED_DATA
 
 
