@@ -1,0 +1,125 @@
+"""Nanoseconds a label for each container and function, at several sizes, on awkward shapes.
+
+python bench/sweep.py                                     # everything
+python bench/sweep.py long/polars gwet --sizes 1e5 1e6    # rows whose group/name holds a word
+python bench/sweep.py pairs --shapes labels --peers       # the fastest peer beside each cell
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+import warnings
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import coincide as co
+from harness import best_time, describe_machine, format_number, markdown_table
+from sweep_cases import GROUPS, SHAPES, Data
+
+CLIFF = 5
+SCALING = 1.3
+"""Ten times the data may take thirteen times as long, once past the cache."""
+PAST_CACHE = 1_000_000
+LEGEND = f"""\
+Nanoseconds a label (a cell, for wide data), building `Ratings` included. Blank: does not apply.
+`!` over {CLIFF}x the median of its row; `^` over {CLIFF}x the median of its column;
+`+` over {SCALING}x its cost at the size before, from {PAST_CACHE:,} labels up;
+`(n)` the fastest peer, `<` if that beats us; `~` too slow to run, so the size before is shown."""
+
+
+class Result(NamedTuple):
+    nanoseconds: float
+    peer: float | None = None
+    measured: bool = True
+
+
+def measure(cell, with_peers):
+    def nanoseconds(work):
+        budget = 0.01 if cell.n_labels < PAST_CACHE / 2 else 0.05
+        return best_time(work, budget=budget, min_runs=1).seconds * 1e9 / cell.n_labels
+
+    try:
+        ours = nanoseconds(cell.ours)
+    except co.InputError:
+        return "refused"
+    return Result(ours, min(map(nanoseconds, cell.peers), default=None) if with_peers else None)
+
+
+def measure_size(size, rows, shapes, before, options):
+    """`{(group, name, shape): result}`. `before` holds the same for the size before."""
+    results = {}
+    for shape in shapes:
+        print(f"{size:,} labels, {shape}".ljust(40), end="\r", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as folder:
+            data = Data(SHAPES[shape], size, Path(folder))
+            for group, name in rows:
+                key = group, name, shape
+                previous = before.get(key)
+                predicted = previous.nanoseconds * size / 1e9 if type(previous) is Result else 0
+                if size > PAST_CACHE / 2 and predicted > options.patience:
+                    results[key] = Result(previous.nanoseconds, measured=False)
+                elif cell := GROUPS[group][name](data):
+                    if not before:
+                        measure(cell, options.peers)  # Lazy imports happen here.
+                    results[key] = measure(cell, options.peers)
+    return results
+
+
+def describe(key, results, before):
+    """One cell of a table, with its marks."""
+    result = results.get(key, "")
+    if isinstance(result, str):
+        return result
+    timed = {other: r.nanoseconds for other, r in results.items() if type(r) is Result}
+    row = statistics.median(timed[other] for other in timed if other[:2] == key[:2])
+    column = statistics.median(timed[other] for other in timed if other[::2] == key[::2])
+    previous = before.get(key)
+    marks = {
+        "~": not result.measured,
+        "!": result.nanoseconds > CLIFF * row,
+        "^": result.nanoseconds > CLIFF * column,
+        "+": type(previous) is Result and result.nanoseconds > SCALING * previous.nanoseconds,
+        "<": result.peer is not None and result.peer < result.nanoseconds,
+    }
+    peer = "" if result.peer is None else f" ({format_number(result.peer)})"
+    return format_number(result.nanoseconds) + "".join(filter(marks.get, marks)) + peer
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("words", nargs="*", default=[""], help=f"groups: {', '.join(GROUPS)}")
+    parser.add_argument("--shapes", nargs="+", default=[""], help="words of the shapes' names")
+    parser.add_argument("--sizes", nargs="+", type=float, default=[1e2, 1e5, 1e6, 1e7])
+    parser.add_argument("--peers", action="store_true", help="time other libraries too (slow)")
+    parser.add_argument(
+        "--patience", type=float, default=3, help="skip cells likely to take more seconds than this"
+    )
+    options = parser.parse_args()
+    rows = [
+        (group, name)
+        for group in GROUPS
+        for name in GROUPS[group]
+        if any(word in f"{group}/{name}" for word in options.words)
+    ]
+    shapes = [shape for shape in SHAPES if any(word in shape for word in options.shapes)]
+    if not rows or not shapes:
+        parser.error("no row or no shape has such a name")
+
+    warnings.simplefilter("ignore")  # The smallest samples leave some coefficients undefined.
+    print(f"{describe_machine()}\n\n{LEGEND}")
+    before, size_before = {}, 0
+    for size in sorted(map(int, options.sizes)):
+        results = measure_size(size, rows, shapes, before, options)
+        comparable = before if size_before >= PAST_CACHE else {}
+        table = {row: ["/".join(row)] for row in rows}
+        for row, shape in product(rows, shapes):
+            table[row].append(describe((*row, shape), results, comparable))
+        print(" " * 40, end="\r", file=sys.stderr)
+        print("\n" + markdown_table([f"{size:,} labels", *shapes], table.values()), flush=True)
+        before, size_before = results, size
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,306 @@
+"""What `sweep.py` times: shapes of data, containers and public functions, one line each."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+import coincide as co
+import peers
+import workloads
+
+
+class Shape(NamedTuple):
+    raters: int = 5
+    categories: int | None = 5
+    """None for continuous scores."""
+    missing: float = 0
+    skewed: bool = False
+    pool: int | None = None
+    """The number of workers that each item's raters come from. Such data is only ever long."""
+    shuffled: bool = True
+    ids: Callable = np.asarray
+
+
+SHAPES = {
+    "plain": Shape(),
+    "2 raters": Shape(raters=2),
+    "50 raters": Shape(raters=50),
+    "5k raters": Shape(raters=5000),
+    "2 labels": Shape(categories=2),
+    "30 labels": Shape(categories=30),
+    "5k labels": Shape(categories=5000),
+    "scores": Shape(categories=None),
+    "95% gaps": Shape(raters=50, missing=0.95),
+    "skewed": Shape(skewed=True),
+    "crowd": Shape(pool=20_000),
+    "sorted": Shape(pool=20_000, shuffled=False),
+    "64-bit ids": Shape(pool=20_000, ids=workloads.sparse_ids),
+    "UUIDs": Shape(pool=20_000, ids=workloads.uuid_ids),
+    "URL ids": Shape(pool=20_000, ids=partial(workloads.text_ids, prefix="https://a.example/" * 3)),
+}
+
+
+@dataclass
+class Data:
+    """One shape at one size. Each form is made when first needed."""
+
+    shape: Shape
+    size: int
+    folder: Path
+
+    @property
+    def level(self):
+        return "nominal" if self.shape.categories else "interval"
+
+    @cached_property
+    def wide(self):
+        """`size` cells, so a shape with gaps has fewer labels. Never under ten items."""
+        raters = min(self.shape.raters, self.size // 10)
+        if not self.shape.categories:
+            return workloads.wide_scores(self.size // raters, raters)
+        options = {"missing": self.shape.missing, "skewed": self.shape.skewed}
+        return workloads.wide_labels(self.size // raters, raters, self.shape.categories, **options)
+
+    @cached_property
+    def long(self):
+        """A polars frame."""
+        shape = self.shape
+        columns = workloads.long_columns(self.wide, pool=shape.pool, shuffled=shape.shuffled)
+        return pl.DataFrame(columns | {key: shape.ids(columns[key]) for key in ("item", "rater")})
+
+    @cached_property
+    def annotated(self):
+        """`long` with a cluster, a group, a gold label and a time for each row."""
+        key = pl.col("item").hash()
+        cluster = key % max(5, len(self.wide) // 4)
+        gold = pl.col("label").first().over("item")
+        return self.long.with_columns(
+            cluster=cluster, group=key % 4, gold=gold, time=pl.int_range(pl.len())
+        )
+
+    def file(self, suffix):
+        path = self.folder / f"ratings.{suffix}"
+        getattr(self.long, f"write_{suffix}")(path)
+        return path
+
+
+class Cell(NamedTuple):
+    """What to time, the number of cells or rows that it reads, and the same job by peers."""
+
+    ours: Callable
+    n_labels: int
+    peers: tuple = ()
+
+
+def wide_alpha_peers(data, level):
+    """Both take memory or time quadratic in the number of distinct labels."""
+    n_values = data.shape.categories or data.size
+    usable = {
+        peers.evalica_alpha: n_values <= 5000 and n_values * len(data.wide) <= 1e8,
+        peers.krippendorff_alpha: n_values**2 * len(data.wide) <= 1e7,
+    }
+    return tuple(partial(peer, data.wide.T, level) for peer in usable if usable[peer])
+
+
+def holds_exactly(data, dtype):
+    if np.dtype(dtype).kind == "f":
+        return bool(data.shape.categories) or dtype == "float64"
+    return data.wide.dtype.kind == "i" and data.shape.categories <= np.iinfo(dtype).max
+
+
+def wide(convert, applies=lambda data: True):
+    def prepare(data):
+        if data.shape.pool or not applies(data):
+            return None
+        given = convert(data.wide)
+        return Cell(
+            lambda: co.krippendorff_alpha(co.Ratings.from_wide(given, rows="items"), data.level),
+            data.wide.size,
+            wide_alpha_peers(data, data.level),
+        )
+
+    return prepare
+
+
+def array(dtype, order="C"):
+    return wide(lambda labels: labels.astype(dtype, order), partial(holds_exactly, dtype=dtype))
+
+
+def has_whole_labels(data):
+    return holds_exactly(data, "int64")
+
+
+def long(convert, load=co.Ratings.from_long):
+    def prepare(data):
+        given = convert(data)
+        by_hand = (partial(peers.polars_alpha, data.long),) if data.level == "nominal" else ()
+        return Cell(lambda: co.krippendorff_alpha(load(given), data.level), len(data.long), by_hand)
+
+    return prepare
+
+
+def file(suffix, job=lambda path, level: co.krippendorff_alpha(co.read(path), level)):
+    return lambda data: Cell(partial(job, data.file(suffix), data.level), len(data.long))
+
+
+def report(path, level):
+    script = "from coincide._cli import main; raise SystemExit(main())"
+    arguments = [sys.executable, "-c", script, "report", path, "--level", level, "--json"]
+    subprocess.run(arguments, check=True, capture_output=True)
+
+
+def pairs(convert):
+    def prepare(data):
+        if data.shape.pool or data.shape.raters > 5 or not has_whole_labels(data):
+            return None
+        a, b = map(convert, data.wide[:, :2].T.copy())
+        return Cell(
+            partial(co.cohen_kappa, a, b), 2 * len(a), (partial(peers.sklearn_cohen, a, b),)
+        )
+
+    return prepare
+
+
+def counts(data):
+    if data.shape.pool or not has_whole_labels(data) or data.shape.categories > 30:
+        return None
+    given = np.column_stack([(data.wide == k).sum(axis=1) for k in range(data.shape.categories)])
+    return Cell(lambda: co.krippendorff_alpha(co.Ratings.from_counts(given)), given.size)
+
+
+def function(call, peers_of=lambda data: (), *, raters=None, **columns):
+    """`call(ratings)`, with the building of `Ratings`, which may do part of the work.
+
+    `raters` keeps the first few. `columns` are `from_long` keywords naming `annotated`'s columns.
+    """
+
+    def prepare(data):
+        if data.shape.ids is not np.asarray or not data.shape.shuffled:
+            return None
+        if data.shape.pool and raters:
+            return None
+        if data.shape.pool or columns:
+            frame = data.annotated if columns else data.long
+            return Cell(lambda: call(co.Ratings.from_long(frame, **columns)), len(frame))
+        given = np.ascontiguousarray(data.wide[:, :raters])
+        return Cell(
+            lambda: call(co.Ratings.from_wide(given, rows="items")), given.size, peers_of(data)
+        )
+
+    return prepare
+
+
+def alpha(level, **options):
+    peers_of = partial(wide_alpha_peers, level=level) if not options else lambda data: ()
+    return function(lambda ratings: co.krippendorff_alpha(ratings, level, **options), peers_of)
+
+
+def sklearn(weights):
+    return lambda data: (
+        (partial(peers.sklearn_cohen, *data.wide.T[:2], weights),) if has_whole_labels(data) else ()
+    )
+
+
+def statsmodels(data):
+    usable = has_whole_labels(data) and data.shape.categories * len(data.wide) <= 1e8
+    return (partial(peers.statsmodels_fleiss, data.wide),) if usable else ()
+
+
+def pingouin(data):
+    return () if data.shape.missing else (partial(peers.pingouin_icc, data.long.to_pandas()),)
+
+
+def interval_alpha(ratings):
+    return co.krippendorff_alpha(ratings, "interval")
+
+
+INTEGER_TYPES = ("int64", "int32", "int16", "int8", "uint64", "uint32", "uint16", "uint8")
+
+GROUPS = {
+    "wide": {
+        **{name: array(name) for name in (*INTEGER_TYPES, "float64", "float32", "float16")},
+        **{f"{name} Fortran": array(name, "F") for name in ("int64", "uint8", "float64")},
+        "big-endian": array(">f8"),
+        "strided": wide(lambda labels: np.repeat(labels, 2, axis=1)[:, ::2]),
+        "masked": wide(np.ma.masked_invalid),
+        "numpy str": wide(workloads.text_array, has_whole_labels),
+        "numpy object": wide(lambda labels: labels.astype(object)),
+        "lists": wide(np.ndarray.tolist),
+        "pandas": wide(pd.DataFrame),
+        "polars": wide(partial(pl.DataFrame, orient="row")),
+        "pyarrow": wide(lambda labels: pl.DataFrame(labels, orient="row").to_arrow()),
+        "counts": counts,
+    },
+    "long": {
+        "numpy": long(lambda data: {column.name: column.to_numpy() for column in data.long}),
+        "lists": long(lambda data: data.long.to_dict(as_series=False)),
+        "pandas": long(lambda data: data.long.to_pandas()),
+        "pandas categorical": long(lambda data: data.long.to_pandas().astype("category")),
+        "polars": long(lambda data: data.long),
+        "pyarrow": long(lambda data: data.long.to_arrow()),
+    },
+    "pairs": {
+        "int64": pairs(np.asarray),
+        "float64": pairs(np.float64),
+        "numpy str": pairs(workloads.text_array),
+        "lists of int": pairs(np.ndarray.tolist),
+        "lists of str": pairs(workloads.text_list),
+        "lists of shared str": pairs(
+            lambda labels: [*map(sys.intern, workloads.text_list(labels))]
+        ),
+        "pandas str": pairs(lambda labels: pd.Series(workloads.text_list(labels))),
+        "polars str": pairs(lambda labels: workloads.text_ids(labels, "label_")),
+    },
+    "files": {
+        "read CSV": file("csv"),
+        "read Parquet": file("parquet"),
+        "coincide report": file("csv", report),
+    },
+    "coefficients": {
+        **{f"alpha {name}": alpha(name) for name in ("nominal", "ordinal", "interval", "ratio")},
+        "alpha polar": function(lambda r: co.krippendorff_alpha(r, "polar")),
+        "alpha circular": alpha("circular", period=5000),
+        "percent_agreement": function(co.percent_agreement),
+        "cohen_kappa": function(co.cohen_kappa, sklearn(None), raters=2),
+        "cohen linear": function(
+            partial(co.cohen_kappa, weights="linear"), sklearn("linear"), raters=2
+        ),
+        "scott_pi": function(co.scott_pi, raters=2),
+        "fleiss_kappa": function(co.fleiss_kappa, statsmodels),
+        "conger_kappa": function(co.conger_kappa),
+        "light_kappa": function(lambda r: co.light_kappa(r)),
+        "brennan_prediger": function(co.brennan_prediger),
+        "gwet_ac": function(co.gwet_ac),
+        "gwet quadratic": function(partial(co.gwet_ac, weights="quadratic")),
+        "icc": function(lambda r: co.icc(r, "A,1"), pingouin),
+        "coincidence_matrix": function(co.coincidence_matrix),
+    },
+    "uncertainty": {
+        "standard_error": function(lambda r: interval_alpha(r).standard_error),
+        "confidence_interval": function(lambda r: interval_alpha(r).confidence_interval()),
+        "over both": function(lambda r: interval_alpha(r).confidence_interval(over="both")),
+        "clusters": function(lambda r: interval_alpha(r).confidence_interval(), cluster="cluster"),
+        "bootstrap, 200": function(lambda r: interval_alpha(r).bootstrap(200, rng=0)),
+        "Conger's interval": function(lambda r: co.conger_kappa(r).confidence_interval()),
+        "compare": function(lambda r: co.compare(co.gwet_ac(r), co.fleiss_kappa(r), paired=True)),
+    },
+    "diagnostics": {
+        "rater_stats": function(lambda r: co.rater_stats(r)),
+        "item_stats": function(lambda r: co.item_stats(r)),
+        "category_stats": function(lambda r: co.category_stats(r)),
+        "pairwise_agreement": function(lambda r: co.pairwise_agreement(r)),
+        "consensus": function(lambda r: co.consensus(r)),
+        "noise_ceiling": function(lambda r: co.noise_ceiling(r)),
+        "drift": function(lambda r: co.drift(r), time="time"),
+        "by_group": function(lambda r: co.by_group(r, co.fleiss_kappa), by="group"),
+    },
+}
+"""For each group of comparable rows, `{row: prepare}`. `prepare(data)` gives a Cell or None."""
