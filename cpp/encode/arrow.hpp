@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+
+#include "encode/arrow_abi.hpp"
+#include "encode/numbers.hpp"
+#include "encode/strings.hpp"
+
+namespace coincide {
+
+// One column of Arrow data, in all its chunks. It keeps the producer's buffers alive.
+class ArrowColumn {
+ public:
+  // Both take over what they are given; a table is a column of structs.
+  static ArrowColumn from_stream(ArrowArrayStream& stream);
+  static ArrowColumn from_array(ArrowSchema& schema, ArrowArray& array);
+
+  std::string format() const { return schema_->format; }
+  std::string name() const { return schema_->name ? schema_->name : ""; }
+  size_t size() const { return chunks_.size(); }
+  bool is_dictionary() const { return schema_->dictionary; }
+  bool is_ordered() const { return is_dictionary() && schema_->flags & kArrowDictionaryOrdered; }
+
+  std::vector<ArrowColumn> fields() const;
+
+  // Numbers, booleans, times and dictionary indices as they are stored; nothing for other types.
+  std::optional<Numbers> numbers() const;
+
+  // Text, binary and decimal values as their bytes.
+  EncodedStrings strings() const;
+
+  // Every chunk's dictionary, end to end, and the rows' codes given the codes of those entries.
+  ArrowColumn dictionary() const;
+  Buffer<Code> look_up(std::span<const Code> entry_codes) const;
+
+  // Every list's elements, and the rows as sets given the elements' codes: each value is the
+  // bytes of a set's ascending codes.
+  ArrowColumn elements() const;
+  EncodedStrings sets(std::span<const Code> element_codes) const;
+
+ private:
+  struct Chunk {
+    const ArrowArray* array;
+    size_t offset, size;
+
+    template <class T>
+    const T* buffer(size_t index) const {
+      return static_cast<const T*>(array->buffers[index]);
+    }
+    const std::uint8_t* validity() const {
+      return array->null_count && array->n_buffers ? buffer<std::uint8_t>(0) : nullptr;
+    }
+    bool is_null(size_t row) const { return validity() && !bit_at(validity(), offset + row); }
+  };
+
+  ArrowColumn(const ArrowSchema* schema, std::shared_ptr<const void> owner)
+      : schema_(schema), owner_(std::move(owner)) {}
+  void append(const ArrowArray* array, size_t first, size_t size);
+  void append(const ArrowArray* array) { append(array, 0, static_cast<size_t>(array->length)); }
+  size_t list_offset(const Chunk& chunk, size_t row) const;
+  void require(bool condition) const;
+
+  const ArrowSchema* schema_;
+  std::shared_ptr<const void> owner_;
+  Chunks<Chunk> chunks_;
+};
+
+}  // namespace coincide

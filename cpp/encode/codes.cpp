@@ -1,0 +1,42 @@
+#include "encode/codes.hpp"
+
+#include "platform/parallel.hpp"
+
+namespace coincide {
+
+void remap(std::span<const Code> codes, std::span<const Code> map, Code* out) {
+  parallel_for(codes.size(), 2 * kLightGrain, [=](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) out[i] = codes[i] < map.size() ? map[codes[i]] : kMissing;
+  });
+}
+
+Buffer<Count> count_codes(std::span<const Code> codes, size_t n_values) {
+  const Split split = Split::per_thread(codes.size(), 2 * kLightGrain + 4 * n_values);
+  std::vector<Buffer<Count>> counts(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Buffer<Count> own(n_values + 1, 0);
+    for (size_t i = begin; i < end; ++i) ++own[std::min<size_t>(codes[i], n_values)];
+    own.pop_back();
+    counts[part] = std::move(own);
+  });
+  for (size_t part = 1; part < split.n_parts; ++part) {
+    for (size_t code = 0; code < n_values; ++code) counts[0][code] += counts[part][code];
+  }
+  return std::move(counts[0]);
+}
+
+PerItem per_item(std::span<const ItemId> items, size_t n_items, std::span<const Code> values) {
+  PerItem result{Buffer<Code>(n_items, kMissing)};
+  for (size_t row = 0; row < items.size(); ++row) {
+    if (values[row] == kMissing || items[row] >= n_items) continue;
+    Code& known = result.values[items[row]];
+    if ((known != values[row]) & (known != kMissing)) {
+      result.conflict = static_cast<Offset>(row);
+      break;
+    }
+    known = values[row];
+  }
+  return result;
+}
+
+}  // namespace coincide

@@ -1,0 +1,23 @@
+// Operations on columns of codes. kMissing, like any code past the dictionary, means no value.
+#pragma once
+
+#include <span>
+
+#include "platform/buffer.hpp"
+#include "platform/types.hpp"
+
+namespace coincide {
+
+// out[i] = map[codes[i]]; `out` may be the codes themselves.
+void remap(std::span<const Code> codes, std::span<const Code> map, Code* out);
+
+Buffer<Count> count_codes(std::span<const Code> codes, size_t n_values);
+
+// One value per item, from a column that repeats it on the item's rows or leaves it missing.
+struct PerItem {
+  Buffer<Code> values;
+  Offset conflict = kMissing;  // a row that contradicts an earlier row of its item
+};
+PerItem per_item(std::span<const ItemId> items, size_t n_items, std::span<const Code> values);
+
+}  // namespace coincide

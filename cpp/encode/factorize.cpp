@@ -1,0 +1,209 @@
+#include "encode/factorize.hpp"
+
+#include <atomic>
+#include <numeric>
+
+#include "encode/codes.hpp"
+#include "encode/key_table.hpp"
+#include "encode/partition.hpp"
+#include "encode/sort.hpp"
+#include "platform/kernels.hpp"
+#include "platform/parallel.hpp"
+
+namespace coincide {
+namespace {
+
+constexpr size_t kFewKeys = size_t{1} << 15;  // one table of these fits the second-level cache
+
+// Several dictionaries made one: codes[starts[d] + c] is what code c of dictionary d became.
+struct Merged {
+  Factors factors;
+  std::vector<size_t> starts{0};
+};
+
+Factors by_sorting(Buffer<KeyedIndex> pairs) {
+  sort_by_key(pairs);
+  Factors result{Buffer<Code>(pairs.size()), Buffer<Key>(pairs.size())};
+  size_t n_keys = 0;
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    n_keys += i == 0 || pairs[i].key != pairs[i - 1].key;
+    result.keys[n_keys - 1] = pairs[i].key;
+    result.codes[pairs[i].index] = static_cast<Code>(n_keys - 1);
+  }
+  result.keys.resize(n_keys);
+  return result;
+}
+
+// KeyOrder::any only joins the dictionaries, so they must share no key.
+Merged merge(std::vector<Buffer<Key>> dictionaries, KeyOrder order) {
+  Merged merged;
+  for (const auto& keys : dictionaries) merged.starts.push_back(merged.starts.back() + keys.size());
+  const size_t total = merged.starts.back();
+  if (order == KeyOrder::any) {
+    merged.factors = {Buffer<Code>(total), Buffer<Key>(total)};
+    std::iota(merged.factors.codes.begin(), merged.factors.codes.end(), Code{0});
+    Key* out = merged.factors.keys.data();
+    for (const auto& keys : dictionaries) out = std::copy(keys.begin(), keys.end(), out);
+    return merged;
+  }
+  Buffer<KeyedIndex> pairs(total);
+  Offset index = 0;
+  for (auto& keys : dictionaries) {
+    for (const Key key : keys) pairs[index] = {key, index}, ++index;
+    keys = Buffer<Key>();
+  }
+  merged.factors = by_sorting(std::move(pairs));
+  return merged;
+}
+
+// One hash table a thread. Gives up once a table outgrows the cache.
+std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load) {
+  const Split split = Split::per_thread(size, kLightGrain / 2);
+  Buffer<Code> codes(size);
+  std::vector<Buffer<Key>> dictionaries(split.n_parts);
+  std::atomic<bool> too_many{false};
+  split.run([&](size_t part, size_t begin, size_t end) {
+    KeyTable table(std::min(size, kBlock));
+    Key keys[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (too_many.load(std::memory_order_relaxed)) return;
+      load(first, n, keys);
+      Code* out = codes.data() + first;
+      for (size_t i = 0; i < n; ++i) out[i] = table.code_of(keys[i]);
+      if (table.size() > kFewKeys) too_many = true;
+    });
+    dictionaries[part] = table.release();
+  });
+  if (too_many) return std::nullopt;
+
+  Merged merged = merge(std::move(dictionaries), KeyOrder::ascending);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    const Code* map = merged.factors.codes.data() + merged.starts[part];
+    for (size_t i = begin; i < end; ++i) codes[i] = map[codes[i]];
+  });
+  return Factors{std::move(codes), std::move(merged.factors.keys)};
+}
+
+// Scatters the keys by hash into buckets whose tables fit in cache, then replays the scatter to
+// bring each key's code back to its row.
+Factors with_many_keys(size_t size, const KeyLoader& load, KeyOrder order) {
+  const size_t n_buckets = std::min<size_t>(std::bit_ceil(size / kFewKeys + 1), 4096);
+  const Split split = Split::per_thread(size, kLightGrain / 2);
+  Partition partition(split, n_buckets);
+  Buffer<Code> codes(size);  // each row's bucket, until the last pass
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Offset* counts = partition.counts(part);
+    Key keys[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      load(first, n, keys);
+      for (size_t i = 0; i < n; ++i) {
+        ++counts[codes[first + i] = static_cast<Code>(mix(keys[i]) & (n_buckets - 1))];
+      }
+    });
+  });
+  partition.settle();
+
+  Buffer<Key> scattered(size);  // keys, then their codes within the bucket
+  split.run([&](size_t part, size_t begin, size_t end) {
+    auto cursors = partition.cursors(part);
+    Key keys[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      load(first, n, keys);
+      for (size_t i = 0; i < n; ++i) scattered[cursors[codes[first + i]]++] = keys[i];
+    });
+  });
+
+  std::vector<Buffer<Key>> dictionaries(n_buckets);
+  run_parallel(n_buckets, [&](size_t bucket) {
+    const size_t begin = partition.start(bucket), end = partition.start(bucket + 1);
+    KeyTable table(std::min(end - begin, kFewKeys / 2 - 8));
+    for (size_t i = begin; i < end; ++i) scattered[i] = table.code_of(scattered[i]);
+    dictionaries[bucket] = table.release();
+  });
+
+  std::vector<Code> first_code{0};
+  for (const auto& keys : dictionaries) {
+    first_code.push_back(first_code.back() + static_cast<Code>(keys.size()));
+  }
+  split.run([&](size_t part, size_t begin, size_t end) {
+    auto cursors = partition.cursors(part);
+    for (size_t i = begin; i < end; ++i) {
+      codes[i] = first_code[codes[i]] + static_cast<Code>(scattered[cursors[codes[i]]++]);
+    }
+  });
+  scattered = Buffer<Key>();
+  Merged merged = merge(std::move(dictionaries), order);
+  if (order == KeyOrder::ascending) remap(codes, merged.factors.codes, codes.data());
+  return {std::move(codes), std::move(merged.factors.keys)};
+}
+
+// Codes are key - low, with the gaps closed afterwards.
+Factors within_range(size_t size, const KeyLoader& load, Key low, size_t range) {
+  const Split split = Split::per_thread(size, kLightGrain + range / 2);
+  Buffer<Code> codes(size);
+  std::vector<Buffer<std::uint8_t>> seen(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    seen[part].assign(range, 0);
+    Key keys[kBlock];
+    for_blocks(begin, end, [&, low, range](size_t first, size_t n) {
+      load(first, n, keys);
+      Code* out = codes.data() + first;
+      std::uint8_t* marks = seen[part].data();
+      for (size_t i = 0; i < n; ++i) {
+        const auto code = static_cast<Code>(std::min<Key>(keys[i] - low, range - 1));
+        out[i] = code;
+        marks[code] = 1;
+      }
+    });
+  });
+  std::uint8_t* marks = seen[0].data();
+  for (size_t part = 1; part < seen.size(); ++part) {
+    const std::uint8_t* other = seen[part].data();
+    for (size_t i = 0; i < range; ++i) marks[i] |= other[i];
+  }
+
+  Buffer<Key> keys(static_cast<size_t>(std::count(marks, marks + range, 1)));
+  if (keys.size() == range) {
+    std::iota(keys.begin(), keys.end(), low);
+  } else {
+    Buffer<Code> map(range);
+    Code next = 0;
+    for (size_t i = 0; i < range; ++i) {
+      map[i] = next;
+      if (marks[i]) keys[next++] = low + i;
+    }
+    remap(codes, map, codes.data());
+  }
+  return {std::move(codes), std::move(keys)};
+}
+
+}  // namespace
+
+Factors factorize(size_t size, const KeyLoader& load, KeyOrder order) {
+  check_size(size);
+  if (auto factors = with_few_keys(size, load)) return std::move(*factors);
+  return with_many_keys(size, load, order);
+}
+
+Factors factorize_integers(size_t size, const KeyLoader& load) {
+  check_size(size);
+  const Split split = Split::per_thread(size, kLightGrain);
+  std::vector<Key> lows(split.n_parts), highs(split.n_parts);
+  const Key longest = std::min<Key>(2 * size + 256, kMissing - 1);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Key keys[kBlock], low = ~Key{0}, high = 0;
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (high > low && high - low >= longest) return;
+      load(first, n, keys);
+      kernels().key_range(keys, n, &low, &high);
+    });
+    lows[part] = low;
+    highs[part] = high;
+  });
+  const Key low = *std::min_element(lows.begin(), lows.end());
+  const Key high = *std::max_element(highs.begin(), highs.end());
+  if (size == 0 || high - low >= longest) return factorize(size, load);
+  return within_range(size, load, low, high - low + 1);
+}
+
+}  // namespace coincide

@@ -1,0 +1,151 @@
+// A string of up to 7 bytes is its own key. A longer one is keyed by its hash, and every row is
+// then compared with its code's string, so a collision costs a second try and never an error.
+#include "encode/strings.hpp"
+
+#include <atomic>
+#include <cstring>
+
+#include "encode/codes.hpp"
+#include "encode/factorize.hpp"
+#include "platform/compiler.hpp"
+#include "platform/mix.hpp"
+#include "platform/parallel.hpp"
+
+namespace coincide {
+namespace {
+
+constexpr Key kNullKey = Key{8} << 56;
+constexpr Key kHashedBit = Key{1} << 63;
+
+template <class Word>
+Key word_at(const char* bytes) {
+  Word word;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+Key key_of(std::string_view text, Key seed) {
+  const char* bytes = text.data();
+  const size_t n = text.size();
+  if (n >= 8) {
+    Key hash = seed + n * kGoldenStep;
+    const auto absorb = [&hash](Key word) {
+      constexpr Key kOdd = 0xd6e8feb86659fd93;
+      hash = ((hash ^ word) * kOdd) ^ high_product(hash ^ word, kOdd);
+    };
+    for (size_t i = 0; i + 8 < n; i += 8) absorb(word_at<Key>(bytes + i));
+    absorb(word_at<Key>(bytes + n - 8));
+    return hash | kHashedBit;
+  }
+  if (n >= 4) {
+    return Key{n} << 56 | word_at<std::uint32_t>(bytes) |
+           word_at<std::uint32_t>(bytes + n - 4) << 8 * (n - 4);
+  }
+  if (n == 0) return bytes ? 0 : kNullKey;
+  return Key{n} << 56 | word_at<std::uint8_t>(bytes) | word_at<std::uint8_t>(bytes + n / 2) << 8 |
+         word_at<std::uint8_t>(bytes + n - 1) << 16;
+}
+
+// Renumbers the codes by first appearance, and returns the rows of those appearances.
+Buffer<Offset> renumber(Factors& factors) {
+  constexpr Code kUnseen = kMissing - 1;
+  Buffer<Code> map(factors.keys.size());
+  size_t n_values = 0;
+  for (size_t code = 0; code < map.size(); ++code) {
+    map[code] = factors.keys[code] == kNullKey ? kMissing : kUnseen;
+    n_values += map[code] == kUnseen;
+  }
+  factors.keys = Buffer<Key>();
+  Buffer<Offset> rows(n_values);
+  Code* codes = factors.codes.data();
+  const size_t size = factors.codes.size();
+  size_t row = 0;
+  for (Code next = 0; next < n_values; ++row) {
+    prefetch(&map[codes[std::min(row + 32, size - 1)]]);
+    Code& known = map[codes[row]];
+    const Code is_new = known == kUnseen;
+    rows[next] = static_cast<Offset>(row);
+    codes[row] = known ^= (known ^ next) & (Code{0} - is_new);
+    next += is_new;
+  }
+  remap({codes + row, size - row}, map, codes + row);
+  return rows;
+}
+
+Strings gather(const StringLoader& load, std::span<const Offset> rows) {
+  Buffer<std::string_view> views(rows.size());
+  parallel_for(rows.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) load(rows[i], 1, &views[i]);
+  });
+  Strings strings{{}, Buffer<size_t>(rows.size() + 1)};
+  size_t total = strings.offsets[0] = 0;
+  for (size_t i = 0; i < rows.size(); ++i) strings.offsets[i + 1] = total += views[i].size();
+  strings.bytes.resize(total + 1);  // never a null pointer
+  parallel_for(rows.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      std::copy_n(views[i].data(), views[i].size(), &strings.bytes[strings.offsets[i]]);
+    }
+  });
+  return strings;
+}
+
+bool same_long_strings(std::string_view a, std::string_view b) {
+  const size_t n = a.size();
+  if (n != b.size()) return false;
+  Key difference = word_at<Key>(a.data() + n - 8) ^ word_at<Key>(b.data() + n - 8);
+  for (size_t i = 0; i + 8 < n; i += 8) {
+    difference |= word_at<Key>(a.data() + i) ^ word_at<Key>(b.data() + i);
+  }
+  return difference == 0;
+}
+
+bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) {
+  std::atomic<bool> matches{true};
+  const auto last = static_cast<Code>(encoded.values.size() - 1);
+  parallel_for(encoded.codes.size(), kLightGrain / 2, [&](size_t begin, size_t end) {
+    std::string_view rows[kBlock], values[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      load(first, n, rows);
+      const Code* codes = encoded.codes.data() + first;
+      for (size_t i = 0; i < n; ++i) values[i] = encoded.values[std::min(codes[i], last)];
+      for (size_t i = 0; i < n; ++i) {
+        prefetch(values[std::min(i + 24, n - 1)].data());
+        if (rows[i].size() >= 8 && !same_long_strings(rows[i], values[i])) matches = false;
+      }
+    });
+  });
+  return matches;
+}
+
+}  // namespace
+
+EncodedStrings encode_strings(size_t size, const StringLoader& load) {
+  for (Key attempt = 1; attempt <= 4; ++attempt) {
+    const KeyLoader keys = [&, seed = mix(attempt)](size_t begin, size_t n, Key* out) {
+      std::string_view views[kBlock];
+      load(begin, n, views);
+      for (size_t i = 0; i < n; ++i) out[i] = key_of(views[i], seed);
+    };
+    Factors factors = factorize(size, keys, KeyOrder::any);
+    const bool hashed = std::any_of(factors.keys.begin(), factors.keys.end(),
+                                    [](Key key) { return key & kHashedBit; });
+    Strings values = gather(load, renumber(factors));
+    EncodedStrings encoded{std::move(factors.codes), std::move(values)};
+    if (!hashed || matches_every_row(load, encoded)) return encoded;
+  }
+  throw InputError("a text column kept changing while it was read; pass a copy of it");
+}
+
+StringLoader padded_strings(const char* data, size_t width, size_t char_size) {
+  return [=](size_t begin, size_t n, std::string_view* out) {
+    for (size_t i = 0; i < n; ++i) {
+      const char* cell = data + (begin + i) * width;
+      size_t length = width;
+      while (length >= 4 && !word_at<std::uint32_t>(cell + length - 4)) length -= 4;
+      while (char_size == 1 && length && !cell[length - 1]) --length;
+      out[i] = {cell, length};
+    }
+  };
+}
+
+}  // namespace coincide
