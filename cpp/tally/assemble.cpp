@@ -1,0 +1,172 @@
+#include "tally/assemble.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "encode/partition.hpp"
+
+namespace coincide {
+namespace {
+
+// Rows go first to buckets of consecutive items, then to their item inside a bucket, so that no
+// pass writes at random outside the cache.
+class Assembler {
+ public:
+  Assembler(const LongColumns& columns, const AssemblyOptions& options)
+      : columns_(columns),
+        options_(options),
+        shift_(bucket_shift(columns)),
+        n_buckets_((columns.n_items >> shift_) + 1),
+        split_(Split::per_thread(columns.codes.size(), kLightGrain / 2)),
+        partition_(split_, n_buckets_) {}
+
+  Assembly run() {
+    scatter();
+    result_.items.offsets.resize(columns_.n_items + 1);
+    const Split split = Split::fixed(n_buckets_, 1, split_.n_parts);
+    std::vector<Assembly> findings(split.n_parts);
+    split.run([&](size_t part, size_t begin, size_t end) {
+      Scratch scratch{{}, {}, {}, Buffer<Offset>(anonymous() ? 0 : columns_.n_raters, 0)};
+      for (size_t bucket = begin; bucket < end; ++bucket) {
+        if (bucket % 16 == 15) checkpoint();
+        sort_bucket(bucket, scratch);
+        if (!anonymous()) mark_repeats(bucket, scratch.last_seen.data(), findings[part]);
+      }
+    });
+    for (const Assembly& found : findings) {
+      if (result_.n_conflicts == 0) result_.conflict = found.conflict;
+      result_.n_conflicts += found.n_conflicts;
+      result_.n_repeats += found.n_repeats;
+    }
+    if (result_.n_repeats + result_.n_conflicts) drop_marked();
+    return std::move(result_);
+  }
+
+ private:
+  struct Scratch {
+    Buffer<Label> labels;
+    Buffer<Offset> rows, cursors, last_seen;
+  };
+
+  static int bucket_shift(const LongColumns& columns) {
+    const size_t n_buckets = std::clamp<size_t>(columns.codes.size() >> 15, 1, 512);
+    return std::min(16, static_cast<int>(std::bit_width(columns.n_items / n_buckets)));
+  }
+
+  bool anonymous() const { return columns_.raters.empty(); }
+  size_t first_item(size_t bucket) const { return std::min(bucket << shift_, columns_.n_items); }
+
+  template <class Body>  // body(row, item, label)
+  void for_rows(size_t begin, size_t end, Body body) const {
+    const LongColumns columns = columns_;
+    const size_t n_raters = anonymous() ? 1 : columns.n_raters;
+    for (size_t row = begin; row < end; ++row) {
+      const Label label{columns.raters.empty() ? 0 : columns.raters[row], columns.codes[row]};
+      const ItemId item = columns.items[row];
+      if (label.code != kMissing && item < columns.n_items && label.rater < n_raters) {
+        body(row, item, label);
+      }
+    }
+  }
+
+  void scatter() {
+    const int shift = shift_;
+    split_.run([&](size_t part, size_t begin, size_t end) {
+      Offset* counts = partition_.counts(part);
+      for_rows(begin, end, [=](size_t, ItemId item, Label) { ++counts[item >> shift]; });
+    });
+    partition_.settle();
+    const size_t size = partition_.start(n_buckets_);
+    result_.items.entries.resize(size);
+    result_.source_rows.resize(options_.record_rows ? size : 0);
+    low_bits_.resize(size);
+    split_.run([&](size_t part, size_t begin, size_t end) {
+      auto cursors = partition_.cursors(part);
+      Label* labels = result_.items.entries.data();
+      Offset* rows = options_.record_rows ? result_.source_rows.data() : nullptr;
+      std::uint16_t* low_bits = low_bits_.data();
+      for_rows(begin, end, [=, next = cursors.data()](size_t row, ItemId item, Label label) {
+        const Offset place = next[item >> shift]++;
+        labels[place] = label;
+        low_bits[place] = static_cast<std::uint16_t>(item & ((1u << shift) - 1));
+        if (rows) rows[place] = static_cast<Offset>(row);
+      });
+    });
+  }
+
+  void sort_bucket(size_t bucket, Scratch& scratch) {
+    const Offset begin = partition_.start(bucket), n = partition_.start(bucket + 1) - begin;
+    const size_t n_items = first_item(bucket + 1) - first_item(bucket);
+    const std::uint16_t* item = low_bits_.data() + begin;
+    Offset* ends = result_.items.offsets.data() + first_item(bucket) + 1;
+    const auto permute = [&]<class T>(Buffer<T>& values, Buffer<T>& copy) {
+      copy.resize(n);
+      std::copy_n(values.data() + begin, n, copy.data());
+      std::copy(scratch.cursors.begin(), scratch.cursors.end(), ends);
+      for (size_t i = 0; i < n; ++i) values[ends[item[i]]++] = copy[i];
+    };
+    scratch.cursors.assign(n_items, 0);
+    for (size_t i = 0; i < n; ++i) ++scratch.cursors[item[i]];
+    std::exclusive_scan(scratch.cursors.begin(), scratch.cursors.end(), scratch.cursors.begin(),
+                        begin);
+    permute(result_.items.entries, scratch.labels);
+    if (options_.record_rows) permute(result_.source_rows, scratch.rows);
+  }
+
+  // last_seen[rater] is one past the place of the rater's latest label.
+  void mark_repeats(size_t bucket, Offset* last_seen, Assembly& found) {
+    Label* labels = result_.items.entries.data();
+    Offset begin = partition_.start(bucket);
+    for (size_t item = first_item(bucket), last = first_item(bucket + 1); item < last; ++item) {
+      const Offset end = result_.items.offsets[item + 1];
+      for (Offset place = begin; place < end; ++place) {
+        Offset& seen = last_seen[labels[place].rater];
+        if (seen > begin) [[unlikely]] {
+          Label &earlier = labels[seen - 1], &later = labels[place];
+          if (earlier.code == later.code) {
+            ++found.n_repeats;
+          } else if (found.n_conflicts++ == 0) {
+            found.conflict = {static_cast<ItemId>(item), later.rater, earlier.code, later.code};
+          }
+          (options_.keep_last ? earlier : later).code = kMissing;
+          if (!options_.keep_last) continue;
+        }
+        seen = place + 1;
+      }
+      begin = end;
+    }
+  }
+
+  void drop_marked() {
+    Items& items = result_.items;
+    Offset kept = 0, place = 0;
+    for (size_t item = 0; item < items.size(); ++item) {
+      for (; place < items.offsets[item + 1]; ++place) {
+        if (options_.record_rows) result_.source_rows[kept] = result_.source_rows[place];
+        items.entries[kept] = items.entries[place];
+        kept += items.entries[place].code != kMissing;
+      }
+      items.offsets[item + 1] = kept;
+    }
+    items.entries.resize(kept);
+    if (options_.record_rows) result_.source_rows.resize(kept);
+  }
+
+  const LongColumns columns_;
+  const AssemblyOptions options_;
+  const int shift_;
+  const size_t n_buckets_;
+  const Split split_;
+  Partition partition_;
+  Buffer<std::uint16_t> low_bits_;  // of each scattered label's item
+  Assembly result_;
+};
+
+}  // namespace
+
+Assembly assemble(const LongColumns& columns, const AssemblyOptions& options) {
+  check_size(columns.codes.size());
+  return Assembler(columns, options).run();
+}
+
+}  // namespace coincide

@@ -1,0 +1,107 @@
+// Three ways to pack a whole row into one key, so that counting rows is counting integers.
+// Each has pack(row), which gives kNoKey if the row does not fit and 0 if it is empty,
+// unpack(key, out), and bound(key), the most entries that unpack writes.
+#pragma once
+
+#include <bit>
+
+#include "tally/rows.hpp"
+
+namespace coincide {
+
+inline constexpr Key kNoKey = ~Key{0};
+
+// A counter for each category: few categories, any number of raters.
+struct CounterKeys {
+  using Entry = LabelCount;
+  unsigned bits;
+
+  explicit CounterKeys(size_t n_categories)
+      : bits(static_cast<unsigned>(64 / std::max<size_t>(n_categories, 2))) {}
+  Count capacity() const { return (Count{1} << bits) - 1; }
+  Key unit(Code code) const { return Key{1} << bits * code; }
+
+  template <class Source>
+  Key pack(std::span<const Source> row) const {
+    Key key = 0;
+    for (const Source& entry : row) key += count_of(entry) * unit(entry.code);
+    return n_labels_in(row) <= capacity() ? key : kNoKey;
+  }
+  size_t bound(Key key) const { return static_cast<size_t>(std::popcount(key)); }
+  Entry* unpack(Key key, Entry* out) const {
+    for (Code code = 0; key; ++code, key >>= bits) {
+      if (key & capacity()) *out++ = {code, key & capacity()};
+    }
+    return out;
+  }
+};
+
+// The labels in ascending order: many categories, few raters. Keys sort as profiles do.
+struct SortedKeys {
+  using Entry = LabelCount;
+  unsigned bits;
+  Count slots;
+
+  explicit SortedKeys(size_t n_categories)
+      : bits(static_cast<unsigned>(std::bit_width(n_categories + 1))), slots(64 / bits) {}
+  Count capacity() const { return slots; }
+
+  template <class Source>
+  Key pack(std::span<const Source> row) const {
+    if (n_labels_in(row) > slots) return kNoKey;
+    Code codes[64];
+    size_t n = 0;
+    for (const Source& entry : row) {
+      for (Count left = count_of(entry); left; --left) codes[n++] = entry.code;
+    }
+    Key key = 0;
+    for (size_t i = 0; i < n; ++i) {  // each label's rank, without a branch to mispredict
+      unsigned rank = 1;
+      for (size_t j = 0; j < n; ++j) rank += codes[j] < codes[i] + (j < i);
+      key |= Key{codes[i] + 1} << (64 - bits * rank);
+    }
+    return key;
+  }
+  size_t bound(Key key) const { return (63 - std::countr_zero(key)) / bits + 1; }
+  Entry* unpack(Key key, Entry* out) const {
+    Key previous = 0;
+    for (Count count = 0; key; key <<= bits) {
+      const Key field = key >> (64 - bits);
+      const bool is_new = field != previous;
+      out += is_new;
+      count = (count & (Count{is_new} - 1)) + 1;
+      out[-1] = {static_cast<Code>(field - 1), count};
+      previous = field;
+    }
+    return out;
+  }
+};
+
+// A field for each rater: few raters, and who said what is kept.
+struct RaterKeys {
+  using Entry = Label;
+  unsigned bits;
+  size_t n_raters;
+
+  RaterKeys(size_t n_categories, size_t raters)
+      : bits(static_cast<unsigned>(std::bit_width(n_categories))), n_raters(raters) {}
+  bool fit() const { return bits * n_raters < 64; }
+
+  Key pack(std::span<const Label> row) const {
+    if (!fit()) return row.empty() ? 0 : kNoKey;
+    Key key = 0;
+    for (const Label& label : row) key |= Key{label.code + 1} << bits * label.rater;
+    return key;
+  }
+  size_t bound(Key) const { return n_raters; }
+  Entry* unpack(Key key, Entry* out) const {
+    for (RaterId rater = 0; key; ++rater, key >>= bits) {
+      if (const auto field = static_cast<Code>(key & ((Key{1} << bits) - 1))) {
+        *out++ = {rater, field - 1};
+      }
+    }
+    return out;
+  }
+};
+
+}  // namespace coincide

@@ -1,0 +1,110 @@
+// The two shapes that everything downstream reads: who gave which label to an item, and how often
+// each label was given to it.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <span>
+
+#include "platform/buffer.hpp"
+#include "platform/parallel.hpp"
+
+namespace coincide {
+
+struct Label {
+  RaterId rater;
+  Code code;
+  auto operator<=>(const Label&) const = default;
+};
+
+struct LabelCount {
+  Code code;
+  Count count;
+  bool operator==(const LabelCount&) const = default;
+};
+
+inline Count count_of(const Label&) { return 1; }
+inline Count count_of(const LabelCount& entry) { return entry.count; }
+
+inline Count n_labels_in(std::span<const Label> row) { return row.size(); }
+inline Count n_labels_in(std::span<const LabelCount> row) {
+  Count total = 0;
+  for (const LabelCount& entry : row) total += entry.count;
+  return total;
+}
+
+// Rows of varying length. A row stands for weight(row) identical items.
+template <class Entry>
+struct Rows {
+  Buffer<Offset> offsets = Buffer<Offset>(1, 0);
+  Buffer<Entry> entries;
+  Buffer<Count> weights;  // empty when every weight is 1
+
+  size_t size() const { return offsets.size() - 1; }
+  Count weight(size_t row) const { return weights.empty() ? 1 : weights[row]; }
+  std::span<const Entry> operator[](size_t row) const {
+    return {entries.data() + offsets[row], entries.data() + offsets[row + 1]};
+  }
+
+  // Closes a row made of the entries pushed since the last one.
+  void end_row() {
+    check_size(entries.size());
+    offsets.push_back(static_cast<Offset>(entries.size()));
+  }
+  void append(std::span<const Entry> row) {
+    entries.insert(entries.end(), row.begin(), row.end());
+    end_row();
+  }
+};
+
+using Items = Rows<Label>;          // a row's labels come in no particular order
+using Profiles = Rows<LabelCount>;  // a row's codes ascend and its counts are positive
+
+template <class Entry>
+using SharedRows = std::shared_ptr<const Rows<Entry>>;
+
+template <class Entry>
+SharedRows<Entry> share(Rows<Entry>&& rows) {
+  return std::make_shared<const Rows<Entry>>(std::move(rows));
+}
+
+// Builds rows in parallel: fill(row, out) writes at most bound(row) entries and returns their end.
+template <class Entry, class Bound, class Fill>
+Rows<Entry> build_rows(size_t n_rows, Bound bound, Fill fill) {
+  const Split split = Split::per_thread(n_rows, 2 * kHeavyGrain);
+  std::vector<size_t> starts(split.n_parts + 1), lengths(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    size_t total = 0;
+    for (size_t row = begin; row < end; ++row) total += bound(row);
+    starts[part + 1] = total;
+  });
+  for (size_t part = 0; part < split.n_parts; ++part) starts[part + 1] += starts[part];
+  check_size(starts.back());
+
+  Rows<Entry> rows{Buffer<Offset>(n_rows + 1), Buffer<Entry>(starts.back()), {}};
+  rows.offsets[0] = 0;
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Entry *const first = rows.entries.data() + starts[part], *out = first;
+    for_blocks(begin, end, [&](size_t block, size_t n) {
+      for (size_t row = block; row < block + n; ++row) {
+        out = fill(row, out);
+        rows.offsets[row + 1] = static_cast<Offset>(out - rows.entries.data());
+      }
+    });
+    lengths[part] = static_cast<size_t>(out - first);
+  });
+
+  size_t used = 0;  // close the gaps that the bounds left between the parts
+  for (size_t part = 0; part < split.n_parts; used += lengths[part++]) {
+    const auto gap = static_cast<Offset>(starts[part] - used);
+    if (gap == 0) continue;
+    const Entry* first = rows.entries.data() + starts[part];
+    std::copy(first, first + lengths[part], rows.entries.data() + used);
+    const size_t end = split.begin(part + 1);
+    for (size_t row = split.begin(part); row < end; ++row) rows.offsets[row + 1] -= gap;
+  }
+  rows.entries.resize(used);
+  return rows;
+}
+
+}  // namespace coincide

@@ -1,0 +1,160 @@
+#include "tally/tally.hpp"
+
+#include "encode/codes.hpp"
+#include "encode/factorize.hpp"
+#include "tally/row_keys.hpp"
+
+namespace coincide {
+namespace {
+
+// A row of any source as a span, which holds until this thread's next call.
+std::span<const Label> row_at(const Grid& grid, size_t item, Buffer<Label>& scratch) {
+  scratch.resize(grid.n_raters);
+  return {scratch.data(), grid.read(item, scratch.data())};
+}
+template <class Entry>
+std::span<const Entry> row_at(const Rows<Entry>& rows, size_t item, Buffer<Label>&) {
+  return rows[item];
+}
+
+template <class Keys, class Source>
+void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Key* out) {
+  if constexpr (std::is_same_v<Keys, CounterKeys> && std::is_same_v<Source, Grid>) {
+    if (source.n_raters <= keys.capacity()) {  // a key is then a sum over the item's cells
+      Key unit[256];
+      for (size_t byte = 0; byte < 256; ++byte) {
+        unit[byte] = source.code_of[byte] == kMissing ? 0 : keys.unit(source.code_of[byte]);
+      }
+      std::fill_n(out, n, 0);
+      const size_t step = source.item_stride();
+      for (size_t rater = 0; rater < source.n_raters; ++rater) {
+        const auto* cells = source.cells->data() + begin * step + rater * source.rater_stride();
+        for (size_t i = 0; i < n; ++i) out[i] += unit[cells[i * step]];
+      }
+      return;
+    }
+  }
+  Buffer<Label> scratch;
+  for (size_t i = 0; i < n; ++i) out[i] = keys.pack(row_at(source, begin + i, scratch));
+}
+
+// A row in the form that merge_rows compares.
+LabelCount* spell_out(std::span<const Label> row, LabelCount* out) {
+  return count_labels(row, out);
+}
+LabelCount* spell_out(std::span<const LabelCount> row, LabelCount* out) {
+  return std::copy(row.begin(), row.end(), out);
+}
+Label* spell_out(std::span<const Label> row, Label* out) {
+  Label* end = std::copy(row.begin(), row.end(), out);
+  std::sort(out, end);
+  return end;
+}
+
+template <class Source>
+Buffer<Count> weigh(const Source& source, std::span<const Code> row_of, size_t n_rows) {
+  if constexpr (!std::is_same_v<Source, Grid>) {
+    if (!source.weights.empty()) {
+      Buffer<Count> weights(n_rows, 0);
+      for (size_t i = 0; i < row_of.size(); ++i) weights[row_of[i]] += source.weights[i];
+      return weights;
+    }
+  }
+  return count_codes(row_of, n_rows);
+}
+
+template <class Keys, class Source>
+Factors factorize_rows(const Keys keys, const Source& source) {
+  const KeyLoader pack = [&](size_t begin, size_t n, Key* out) {
+    pack_rows(keys, source, begin, n, out);
+  };
+  if (!std::is_same_v<Keys, SortedKeys>) return factorize(source.size(), pack);
+  Buffer<Key> packed(source.size());  // too dear to make more than once
+  parallel_for(packed.size(), 2 * kHeavyGrain,
+               [&](size_t begin, size_t end) { pack(begin, end - begin, &packed[begin]); });
+  return factorize(packed.size(), [&](size_t begin, size_t n, Key* out) {
+    std::copy_n(packed.data() + begin, n, out);
+  });
+}
+
+// Rows that fit a key are counted as keys; the rest, such as one item with thousands of raters,
+// are spelt out and join them in the merge.
+template <class Keys, class Source>
+Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source) {
+  using Entry = typename Keys::Entry;
+  if (source.size() == 0) return merge_rows(Rows<Entry>());
+  Factors factors = factorize_rows(keys, source);
+  Buffer<Code>& row_of = factors.codes;
+  Buffer<Offset> unkeyed;
+  const size_t n_keys = factors.keys.size() - (factors.keys.back() == kNoKey);
+  for (size_t item = 0; n_keys < factors.keys.size() && item < row_of.size(); ++item) {
+    if (row_of[item] != n_keys) continue;
+    row_of[item] = static_cast<Code>(n_keys + unkeyed.size());
+    unkeyed.push_back(static_cast<Offset>(item));
+  }
+
+  const auto unkeyed_row = [&](size_t row) {
+    thread_local Buffer<Label> scratch;
+    return row_at(source, unkeyed[row - n_keys], scratch);
+  };
+  Rows<Entry> rows = build_rows<Entry>(
+      n_keys + unkeyed.size(),
+      [&](size_t row) {
+        if (row >= n_keys) return unkeyed_row(row).size();
+        return factors.keys[row] ? keys.bound(factors.keys[row]) : 0;
+      },
+      [&](size_t row, Entry* out) {
+        return row < n_keys ? keys.unpack(factors.keys[row], out)
+                            : spell_out(unkeyed_row(row), out);
+      });
+  rows.weights = weigh(source, row_of, rows.size());
+  Tallied<Entry> merged = merge_rows(std::move(rows));
+  remap(row_of, merged.row_of, row_of.data());
+  return {std::move(merged.rows), std::move(row_of)};
+}
+
+}  // namespace
+
+LabelCount* count_labels(std::span<const Label> labels, LabelCount* out) {
+  const size_t n = labels.size();
+  Code few[32];
+  Buffer<Code> many(n > std::size(few) ? n : 0);
+  Code* sorted = many.empty() ? few : many.data();
+  if (many.empty()) {
+    for (size_t i = 0; i < n; ++i) {
+      size_t rank = 0;
+      for (size_t j = 0; j < n; ++j) rank += labels[j].code < labels[i].code + (j < i);
+      sorted[rank] = labels[i].code;
+    }
+  } else {
+    for (size_t i = 0; i < n; ++i) sorted[i] = labels[i].code;
+    std::sort(sorted, sorted + n);
+  }
+  for (size_t i = 0, run = 0; i < n; ++i) {
+    const bool is_new = i == 0 || sorted[i] != sorted[i - 1];
+    out += is_new;
+    run = is_new ? i : run;
+    out[-1] = {sorted[i], i - run + 1};
+  }
+  return out;
+}
+
+template <class Source>
+Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories) {
+  const CounterKeys counters(n_categories);
+  const SortedKeys sorted(n_categories);
+  return counters.capacity() >= sorted.capacity() ? tally(counters, source) : tally(sorted, source);
+}
+
+template <class Source>
+Tallied<Label> tally_patterns(const Source& source, size_t n_categories, size_t n_raters) {
+  return tally(RaterKeys(n_categories, n_raters), source);
+}
+
+template Tallied<LabelCount> tally_profiles(const Grid&, size_t);
+template Tallied<LabelCount> tally_profiles(const Items&, size_t);
+template Tallied<LabelCount> tally_profiles(const Profiles&, size_t);
+template Tallied<Label> tally_patterns(const Grid&, size_t, size_t);
+template Tallied<Label> tally_patterns(const Items&, size_t, size_t);
+
+}  // namespace coincide

@@ -1,0 +1,19 @@
+// Items -> their distinct rows with weights. Source is Grid, Items or Profiles.
+#pragma once
+
+#include "tally/grid.hpp"
+#include "tally/merge.hpp"
+
+namespace coincide {
+
+template <class Source>
+Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories);
+
+// Keeps who gave each label.
+template <class Source>
+Tallied<Label> tally_patterns(const Source& source, size_t n_categories, size_t n_raters);
+
+// Writes an item's profile to `out`, which has room for one entry a label, and returns its end.
+LabelCount* count_labels(std::span<const Label> labels, LabelCount* out);
+
+}  // namespace coincide
