@@ -1,0 +1,64 @@
+#include "coefficients/fit.hpp"
+
+#include "coefficients/regroup.hpp"
+
+namespace coincide {
+
+Summed sum_rows(const Statistic& statistic) {
+  const size_t n_sums = statistic.n_sums();
+  const Split split = Split::fixed(statistic.n_rows(), kHeavyGrain + n_sums, 64);
+  std::vector<Summed> parts(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Summed own{Buffer<double>(n_sums, 0.0)};
+    Terms terms;
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      for (size_t row = first; row < first + n; ++row) {
+        const Count n_labels = statistic.n_labels(row), weight = statistic.weight(row);
+        if (n_labels == 0) continue;
+        own.n_rows += weight;
+        own.n_labels += weight * n_labels;
+        own.most_labels = std::max(own.most_labels, n_labels);
+        terms.clear();
+        statistic.add_terms(row, terms);
+        for (const Term& term : terms)
+          own.sums[term.sum] += static_cast<double>(weight) * term.amount;
+      }
+    });
+    parts[part] = std::move(own);
+  });
+  Summed total = std::move(parts[0]);
+  for (const Summed& part : std::span(parts).subspan(1)) {
+    for (size_t i = 0; i < n_sums; ++i) total.sums[i] += part.sums[i];
+    total.n_rows += part.n_rows;
+    total.n_labels += part.n_labels;
+    total.most_labels = std::max(total.most_labels, part.most_labels);
+  }
+  return total;
+}
+
+SharedStatistic Fit::units() const {
+  return std::visit(
+      [&]<class Entry>(const Binder<Entry>&) { return by_cluster(items, data->clusters<Entry>()); },
+      definition.bind);
+}
+
+Fit fit(Definition definition, std::shared_ptr<const Dataset> data) {
+  SharedStatistic items = std::visit(
+      [&]<class Entry>(const Binder<Entry>& binder) {
+        return bind_rows(binder, data->rows<Entry>(), data->design().mirror);
+      },
+      definition.bind);
+  Summed totals = sum_rows(*items);
+  const Agreement agreement = items->evaluate(totals.sums);
+  return {std::move(definition), std::move(data), std::move(items), std::move(totals), agreement};
+}
+
+Count count_rows(const Statistic& statistic) {
+  Count total = 0;
+  for (size_t row = 0; row < statistic.n_rows(); ++row) {
+    if (statistic.n_labels(row)) total += statistic.weight(row);
+  }
+  return total;
+}
+
+}  // namespace coincide
