@@ -1,0 +1,1 @@
+"""The coefficients: options are checked here, and the core does the rest."""

@@ -1,0 +1,71 @@
+"""Krippendorff's alpha."""
+
+from collections.abc import Sequence
+
+from coincide import _core
+from coincide._coefficients.distances import LEVELS, Level, from_level
+from coincide._errors import InputError, check_choice
+from coincide._estimate import Coefficient, Estimate, estimate
+from coincide._inputs.contents import Rated, contents_of
+
+
+def krippendorff_alpha(
+    ratings: Rated,
+    level: Level = None,
+    *,
+    endpoints: Sequence[float] | None = None,
+    period: float | None = None,
+) -> Estimate:
+    """Krippendorff's alpha, for any number of raters and any gaps.
+
+    Parameters
+    ----------
+    ratings : Ratings or Tally
+    level : str or function, optional
+        "nominal", "ordinal", "interval", "ratio", "polar", "circular", "masi", "jaccard", or a
+        symmetric distance between two labels, which is called once for each pair of different
+        ones. The default is nominal, but fractional scores and ordered categoricals need a level.
+    endpoints : (float, float), optional
+        The poles of the polar level; by default the lowest and highest category.
+    period : float, optional
+        The cycle of the circular level; by default max - min + 1 of declared categories.
+
+    Returns
+    -------
+    Estimate
+        Its ``observed`` and ``expected`` are Krippendorff's disagreements Do and De.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> ratings = co.Ratings.from_wide([[1, 1], [2, 2], [1, 2], [2, 2]], rows="items")
+    >>> round(co.krippendorff_alpha(ratings, "nominal").value, 4)
+    0.5333
+    """
+    contents = contents_of(ratings)
+    categories = contents.categories
+    notes: tuple[str, ...] = ()
+    if level is None:
+        if categories.ordinal or categories.fractional:
+            kind = "an ordered categorical" if categories.ordinal else "fractional scores"
+            raise InputError(
+                f"the labels are {kind}, so say how to compare them: pass level='ordinal' or "
+                "'interval', or 'nominal' if only exact matches count"
+            )
+        level, notes = "nominal", ("No level was given, so the labels are treated as nominal.",)
+    if not callable(level):
+        check_choice("level", level, LEVELS)
+    if (endpoints is not None and level != "polar") or (period is not None and level != "circular"):
+        raise InputError("endpoints= goes with level='polar', and period= with level='circular'")
+
+    if level == "ordinal":
+        categories.require_order("level='ordinal'")
+        distance, definition = None, _core.ordinal_alpha(categories.size)
+    else:
+        distance = from_level(level, categories, endpoints, period)
+        definition = _core.krippendorff_alpha(distance)
+    if level in ("interval", "ratio", "polar", "circular") and not categories.numeric:
+        notes += ("The ordered labels are scored 1, 2, 3 and so on.",)
+    variant = level if isinstance(level, str) else "custom distance"
+    coefficient = Coefficient("krippendorff_alpha", "Krippendorff's alpha", variant, distance)
+    return estimate(coefficient, definition, contents, notes)

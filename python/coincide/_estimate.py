@@ -1,0 +1,154 @@
+"""A coefficient's value, and everything that follows from it."""
+
+import math
+import sys
+import warnings
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coincide import _core
+from coincide._errors import UndefinedAgreementWarning, check_choice
+from coincide._inference import intervals
+from coincide._inference.intervals import BootstrapResult, ConfidenceInterval
+from coincide._inputs.contents import Contents
+from coincide._scales import scale_named
+
+
+class Coefficient(NamedTuple):
+    name: str  # of the public function
+    title: str
+    variant: str  # the level, weights or form
+    distance: _core.Distance | None = None
+
+
+class Estimate:
+    """The result of every coefficient. Uncertainty is computed when it is asked for.
+
+    Attributes
+    ----------
+    value : float
+        NaN where the coefficient is undefined; `notes` then says why.
+    """
+
+    def __init__(
+        self, coefficient: Coefficient, fit: _core.Fit, contents: Contents, notes: tuple[str, ...]
+    ) -> None:
+        self._coefficient = coefficient
+        self._fit = fit
+        self._contents = contents
+        self._given_notes = notes
+        self.value = fit.value
+
+    @property
+    def observed(self) -> float:
+        """The observed agreement; for alpha, the observed disagreement."""
+        return self._fit.observed
+
+    @property
+    def expected(self) -> float:
+        """The same as expected by chance."""
+        return self._fit.expected
+
+    @property
+    def n_items(self) -> int:
+        """The items that went into the value."""
+        return self._fit.n_items
+
+    @property
+    def n_labels(self) -> int:
+        """The labels that went into the value."""
+        return self._fit.n_labels
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out, and why the value may surprise."""
+        notes = [self._why_undefined()] if math.isnan(self.value) else []
+        if left_out := self._contents.data.totals()[0] - self.n_items:
+            notes.append(f"Items with only one label are left out: {left_out:,}.")
+        return (*notes, *self._given_notes, *self._contents.notes)
+
+    def _why_undefined(self) -> str:
+        if self._fit.most_labels < 2:
+            return "Undefined: no item was rated twice, so there is no pair of labels to compare."
+        if np.count_nonzero(self._contents.data.labels_per_category()) < 2:
+            return "Undefined: only one category was used, and 0/0 is no evidence of reliability."
+        return (
+            "Undefined: the labels that can be compared do not vary (one category only), so no "
+            "disagreement is expected by chance."
+        )
+
+    @cached_property
+    def standard_error(self) -> float:
+        """The analytic standard error over items, or over clusters if there are any."""
+        if math.isnan(self.value):
+            return math.nan
+        n, squares, _, _ = _core.influence_moments(self._fit, True)
+        # The formulas for two raters' tables divide by n, and those for raw ratings by n - 1.
+        tabular = self._contents.tabulated or self._coefficient.name in ("cohen_kappa", "scott_pi")
+        lost = 0 if tabular and not self._contents.data.has_clusters else 1
+        return math.sqrt(squares * n / (n - lost)) if n > 1 else math.nan
+
+    def confidence_interval(
+        self, confidence_level: float = 0.95, *, method: str = "auto", over: str = "items"
+    ) -> ConfidenceInterval:
+        """An interval for the value. The same data always gives the same interval."""
+        intervals.check_confidence_level(confidence_level)
+        check_choice("method", method, ("auto", "t"))
+        check_choice("over", over, ("items",))
+        n: float = self.n_items
+        if self._contents.data.has_clusters:
+            n = _core.influence_moments(self._fit, True)[0]
+        elif self._coefficient.name == "krippendorff_alpha":
+            n = self._contents.data.totals()[0]  # as irrCAC 1.4 does
+        return intervals.t_interval(self.value, self.standard_error, n, confidence_level)
+
+    def bootstrap(
+        self,
+        n_resamples: int = 9999,
+        *,
+        method: str = "auto",
+        confidence_level: float = 0.95,
+        rng: Any = None,
+    ) -> BootstrapResult:
+        """Resample the items, or their clusters. One seed gives one result on any machine."""
+        return intervals.bootstrap(self._fit, n_resamples, method, confidence_level, rng)
+
+    def interpret(self, scale: str | None = None) -> str:
+        """The name of the value's band; by default on the scale that belongs to the coefficient."""
+        own = "krippendorff" if self._coefficient.name == "krippendorff_alpha" else "landis_koch"
+        return scale_named(scale or own).band(self.value)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __repr__(self) -> str:
+        _, title, variant, _ = self._coefficient
+        low, high, _ = self.confidence_interval()
+        line = (
+            f"{title}{f' ({variant})' if variant else ''} = {self.value:.3f}, 95% CI [{low:.3f}, "
+            f"{high:.3f}], {self.interpret()}; {self.n_items:,} items, {self.n_labels:,} labels"
+        )
+        return "\n".join([line, " ".join(self.notes)]).rstrip()
+
+
+def estimate(
+    coefficient: Coefficient,
+    definition: _core.Definition,
+    contents: Contents,
+    notes: tuple[str, ...] = (),
+    kind: type[Estimate] = Estimate,
+) -> Estimate:
+    result = kind(coefficient, _core.Fit(definition, contents.data), contents, notes)
+    if math.isnan(result.value):
+        warn_undefined(f"{coefficient.title}: {result.notes[0]}")
+    return result
+
+
+def warn_undefined(message: str) -> None:
+    """Warn at the user's own line, however deep the call."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("coincide."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, UndefinedAgreementWarning, stacklevel=level)

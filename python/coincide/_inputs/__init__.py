@@ -1,0 +1,1 @@
+"""Users' containers -> integer codes in the core."""

@@ -1,0 +1,206 @@
+"""Columns of any values -> integer codes and a dictionary."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+from coincide._errors import InputError
+from coincide._inputs.containers import Categorical, as_numeric, mask_of, object_cells, unwrap
+from coincide._inputs.values import Values, object_array, pandas_null, plain, sort_key, to_list
+
+MISSING = 0xFFFFFFFF
+Codes = NDArray[np.uint32]
+
+_TIME_UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
+
+
+class Column:
+    """``values[codes[i]]`` is cell ``i``, unless its code is MISSING.
+
+    The values are distinct. Those of an ordered column are its whole scale, in order; any other
+    column uses them all, and if they are numbers they ascend.
+    """
+
+    __slots__ = ("codes", "dictionary", "ordered")
+
+    def __init__(self, codes: Codes, values: Values | NDArray[Any], ordered: bool = False) -> None:
+        self.codes = codes
+        self.dictionary = values if isinstance(values, Values) else Values.of(values)
+        self.ordered = ordered
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self.dictionary.array
+
+    @property
+    def n_values(self) -> int:
+        return self.dictionary.size
+
+    @property
+    def has_missing(self) -> bool:
+        return len(self.codes) > 0 and int(self.codes.max()) == MISSING
+
+    def recode(self, new_values: Iterable[Any]) -> "Column":
+        """Replace each distinct value. Equal replacements merge, and None means missing."""
+        replacements = encode(list(new_values))
+        return Column(_core.remap(self.codes, replacements.codes), replacements.dictionary)
+
+    def take(self, rows: NDArray[Any]) -> "Column":
+        return Column(self.codes[rows], self.dictionary, self.ordered).compact()
+
+    def compact(self) -> "Column":
+        """Drop the values that no cell has, unless they are part of an ordered scale."""
+        if self.ordered:
+            return self
+        used = np.flatnonzero(_core.count_codes(self.codes, self.n_values))
+        return self if len(used) == self.n_values else self._keep(used)
+
+    def sorted(self) -> "Column":
+        """The same cells with their values in an order that does not depend on the rows'."""
+        if self.ordered or self.values.dtype != object:
+            return self
+        keys = self.values.tolist()
+        if set(map(type, keys)) != {str}:
+            keys = list(map(sort_key, keys))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return self if order == list(range(len(keys))) else self._keep(np.array(order))
+
+    def _keep(self, kept: NDArray[Any]) -> "Column":
+        new_codes = np.full(self.n_values, MISSING, np.uint32)
+        new_codes[kept] = np.arange(len(kept))
+        return Column(
+            _core.remap(self.codes, new_codes), self.dictionary.select(kept), self.ordered
+        )
+
+
+def encode(data: Any) -> Column:
+    """Encode a list, an array, or a pandas, polars or Arrow column."""
+    if isinstance(data, Column):
+        return data
+    column = unwrap(data)
+    if (numeric := as_numeric(column)) is not None:
+        codes, values = numeric.numbers.encode()
+        return Column(codes, values.astype(bool) if numeric.is_bool else values)
+    if isinstance(column, Categorical):
+        entries = encode(column.categories)
+        codes = _core.remap(column.positions.astype(np.uint32), entries.codes)
+        return _from_dictionary(codes, entries, column.ordered)
+    if isinstance(column, _core.ArrowColumn):
+        return _encode_arrow(column)
+    if (cells := object_cells(column)) is not None:
+        return _encode_objects(cells)
+    return _encode_array(column)
+
+
+def concatenate(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    joint, maps = merge_dictionaries(columns)
+    parts = [_core.remap(column.codes, map) for column, map in zip(columns, maps, strict=True)]
+    return Column(np.concatenate(parts), joint.dictionary, joint.ordered)
+
+
+def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
+    """A column of all the columns' values, and for each column its codes in that one."""
+    arrays = [column.values for column in columns]
+    if any(column.ordered for column in columns):
+        scale = max((c.values.tolist() for c in columns if c.ordered), key=len)
+        position = {value: code for code, value in enumerate(scale)}
+        found = [[position.get(value, MISSING) for value in array.tolist()] for array in arrays]
+        for column, codes in zip(columns, found, strict=True):
+            if MISSING in codes or (column.ordered and codes != sorted(codes)):
+                raise InputError(
+                    "the columns' ordered categories differ; give every column the same ordered "
+                    "type, or pass plain labels with categories="
+                )
+        longest = max((c for c in columns if c.ordered), key=lambda c: c.n_values)
+        joint = Column(np.arange(len(scale), dtype=np.uint32), longest.dictionary, ordered=True)
+        return joint, [np.array(codes, np.uint32) for codes in found]
+    filled = [array for array in arrays if len(array)] or arrays
+    if len({array.dtype for array in filled}) == 1:
+        joint = encode(np.concatenate(filled))
+    else:  # numpy's common type could round integers or turn numbers into text
+        joint = encode([value for array in filled for value in to_list(array)])
+    return joint, np.split(joint.codes, np.cumsum([len(array) for array in arrays])[:-1])
+
+
+def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
+    column = Column(codes, entries.dictionary, ordered)
+    if not ordered:
+        return column.compact()
+    listed = entries.codes[entries.codes != MISSING]
+    return column._keep(listed[np.sort(np.unique(listed, return_index=True)[1])])
+
+
+def _encode_objects(cells: Any) -> Column:
+    if (text := _core.objects_as_strings(cells, pandas_null())) is not None:
+        return Column(text[0], Values.decoded(text[1], "utf-8"))
+    try:
+        codes, found = _core.objects_by_equality(tuple(cells))
+        plain_codes, values = _core.objects_by_equality(tuple(map(plain, found)))
+    except TypeError as error:
+        raise InputError(
+            f"a cell is not a number, a text or a set of them ({error}); convert it to one"
+        ) from None
+    codes = _core.remap(codes, plain_codes)
+    if as_numeric(values) is not None:
+        return Column(codes, Values.positions(len(values))).recode(values)
+    texts = {value for value in values if isinstance(value, str)}
+    for value in values if texts else ():
+        if isinstance(value, int | float) and texts & {str(value), f"{float(value):.17g}"}:
+            raise InputError(
+                f"{value!r} occurs both as a number and as text, which would count as two "
+                "different values; convert the column to one type"
+            )
+    return Column(codes, object_array(values))
+
+
+def _encode_array(array: NDArray[Any]) -> Column:
+    data, mask = np.ascontiguousarray(array, array.dtype.newbyteorder("=")), mask_of(array)
+    if data.dtype.kind in "mM":
+        gaps = np.isnat(data) if mask is None else np.isnat(data) | mask
+        codes, values = _core.Numbers(data.view(np.int64), gaps if gaps.any() else None).encode()
+        return Column(codes, values.view(data.dtype))
+    if data.dtype.kind not in "US":
+        raise InputError(f"an array of {data.dtype} cannot hold labels or ids; use numbers or text")
+    codes, strings = _core.encode_padded(data)
+    column = Column(codes, Values.decoded(strings, "utf-32-le" if data.dtype.kind == "U" else None))
+    if mask is None:
+        return column
+    codes[mask] = MISSING
+    return column.compact()
+
+
+def _encode_arrow(column: _core.ArrowColumn) -> Column:
+    kind = column.format
+    if column.is_dictionary:
+        entries = encode(column.dictionary())
+        return _from_dictionary(column.look_up(entries.codes), entries, column.is_ordered)
+    if kind == "n":
+        return Column(np.full(len(column), MISSING, np.uint32), object_array([]))
+    if kind in ("+l", "+L"):
+        elements = encode(column.elements())
+        members = dict(enumerate(to_list(elements.values)))
+        codes, sets = column.sets(elements.codes)
+        packed = (np.frombuffer(s, np.uint32).tolist() for s in sets.decode(None, 0, len(sets)))
+        return Column(codes, object_array([frozenset(map(members.get, s)) for s in packed]))
+    if (numbers := column.numbers()) is not None:
+        codes, values = numbers.encode()
+        if kind == "e":
+            return Column(codes, values).recode(values.astype(np.uint16).view(np.float16).tolist())
+        return Column(
+            codes, values.view(f"{'M' if kind[1] in 'sd' else 'm'}8[{_TIME_UNITS[kind[2]]}]")
+        )
+    codes, strings = column.strings()
+    encoded = Column(codes, Values.decoded(strings, "utf-8" if kind in ("u", "U", "vu") else None))
+    if not kind.startswith("d:"):
+        return encoded
+    scale = 10 ** int(kind.split(",")[1])
+    units = (int.from_bytes(value, "little", signed=True) for value in encoded.values)
+    return encoded.recode(unit / scale if unit % scale else unit // scale for unit in units)

@@ -1,0 +1,92 @@
+"""Named columns out of pandas, polars, Arrow and DuckDB tables and dicts."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from coincide._errors import InputError, listing
+from coincide._inputs.columns import Column, encode
+from coincide._inputs.containers import from_arrow, is_pandas
+
+_ID_NAMES = {"", "id", "index", "unnamed: 0"} | {
+    name + suffix
+    for name in ("item", "task", "unit", "subject", "rater", "worker", "annotator", "coder")
+    for suffix in ("", "_id", "id")
+}
+
+
+def is_frame(data: object) -> bool:
+    return isinstance(data, Mapping) or (
+        not isinstance(data, np.ndarray | list | tuple)
+        and any(hasattr(data, name) for name in ("columns", "__arrow_c_stream__"))
+    )
+
+
+def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[tuple[Any, Any]]:
+    """The wanted columns, or all, as (name, container). A query or stream is read once."""
+    names = None if wanted is None else list(dict.fromkeys(wanted))
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
+    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a polars query
+        _check_names(data.collect_schema().names(), names)
+        data = (data if names is None else data.select(names)).collect()
+
+    if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
+        _check_names(list(data.keys()), names)
+        return list(data.items()) if names is None else [(name, data[name]) for name in names]
+    if hasattr(data, "get_column"):  # polars: whole frames can hold types that do not export
+        _check_names(data.columns, names)
+        return [(name, data.get_column(name)) for name in names or data.columns]
+    if names is not None and hasattr(data, "sql_query"):  # DuckDB: leave other columns unread
+        _check_names(data.columns, names)
+        data = data.project(", ".join('"' + str(name).replace('"', '""') + '"' for name in names))
+
+    table = from_arrow(data)
+    if table is None or table.format != "+s":
+        raise InputError(
+            "expected a pandas, polars, pyarrow or DuckDB table, or a dict of columns, not "
+            f"{type(data).__name__}"
+        )
+    fields = [(field.name, field) for field in table.fields()]
+    _check_names([name for name, _ in fields], names)
+    return fields if names is None else [(name, dict(fields)[str(name)]) for name in names]
+
+
+def _check_names(present: list[Any], wanted: list[Hashable] | None) -> None:
+    counts = Counter(present)
+    for name in wanted or ():
+        if counts[name] == 0:
+            raise InputError(f"there is no column {name!r}; the columns are {listing(present, 30)}")
+        if counts[name] > 1:
+            raise InputError(f"{counts[name]} columns are named {name!r}; rename all but one")
+
+
+def read_columns(data: Any, names: Iterable[Any]) -> dict[Any, Column]:
+    """Encode the named columns of a table, letting go of each one's source as it is done."""
+    pending = named_columns(data, names)
+    columns = {}
+    while pending:
+        name, container = pending.pop(0)
+        columns[name] = encode(container)
+    check_lengths({name: len(column) for name, column in columns.items()})
+    return columns
+
+
+def check_lengths(lengths: Mapping[Any, int]) -> None:
+    if len(set(lengths.values())) > 1:
+        one_each = {length: name for name, length in reversed(list(lengths.items()))}
+        sizes = ", ".join(f"{name!r} has {n:,}" for n, name in list(one_each.items())[:4])
+        raise InputError(f"unequal lengths: {sizes}; pad with None where a label is missing")
+
+
+def refuse_id_column(name: object, container: Any) -> None:
+    """A frame's id column would pass for one more rater or category, and still give a number."""
+    if isinstance(name, str) and name.lower() in _ID_NAMES:
+        column = encode(container)
+        if 2 < len(column) == column.n_values:
+            raise InputError(
+                f"column {name!r} looks like ids, not ratings; drop it or make it the index "
+                "(or rename it if it does hold ratings)"
+            )

@@ -1,0 +1,101 @@
+"""The distinct values of a column."""
+
+import numbers
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+
+
+def object_array(values: Sequence[Any]) -> NDArray[Any]:
+    return np.fromiter(values, dtype=object, count=len(values))
+
+
+class Values:
+    """An array that is made only when read: millions of item ids rarely are."""
+
+    __slots__ = ("_array", "_take", "size")
+
+    def __init__(self, size: int, take: Callable[[NDArray[Any] | None], NDArray[Any]]) -> None:
+        self.size = size
+        self._take = take  # positions, or None for all -> values
+        self._array: NDArray[Any] | None = None
+
+    @classmethod
+    def of(cls, array: NDArray[Any]) -> "Values":
+        return cls(len(array), lambda positions: array if positions is None else array[positions])
+
+    @classmethod
+    def positions(cls, size: int) -> "Values":
+        return cls(size, lambda positions: np.arange(size) if positions is None else positions)
+
+    @classmethod
+    def decoded(cls, strings: _core.Strings, encoding: str | None) -> "Values":
+        def take(positions: NDArray[Any] | None) -> NDArray[Any]:
+            if positions is not None and len(positions) <= 1000:
+                return object_array([strings.decode(encoding, i, i + 1)[0] for i in positions])
+            everything = object_array(strings.decode(encoding, 0, len(strings)))
+            return everything if positions is None else everything[positions]
+
+        return cls(len(strings), take)
+
+    @property
+    def array(self) -> NDArray[Any]:
+        if self._array is None:
+            self._array = self._take(None).view()
+            self._array.flags.writeable = False
+        return self._array
+
+    def take(self, positions: NDArray[Any]) -> NDArray[Any]:
+        return self._take(positions) if self._array is None else self._array[positions]
+
+    def select(self, positions: NDArray[Any]) -> "Values":
+        return Values(len(positions), lambda p: self.take(positions if p is None else positions[p]))
+
+    def __getitem__(self, position: int) -> Any:
+        return to_list(self.take(np.array([position])))[0]
+
+
+def to_list(array: NDArray[Any]) -> list[Any]:
+    """Python values; times stay numpy's, which `tolist` would turn into bare integers."""
+    return list(array) if array.dtype.kind in "mM" else array.tolist()
+
+
+def pandas_null() -> object:
+    return getattr(sys.modules.get("pandas"), "NA", None)
+
+
+def plain(value: Any) -> Any:
+    """The built-in form of a cell, so that equal labels compare equal; None if it is missing."""
+    if type(value) in (str, int):
+        return value
+    if value is pandas_null() or value is np.ma.masked:
+        return None
+    if isinstance(value, frozenset):
+        return frozenset(map(plain, value))
+    if isinstance(value, np.generic) and value.dtype.kind not in "mM":
+        value = value.item()
+    if not isinstance(value, tuple) and value != value:  # NaN and NaT
+        return None
+    if isinstance(value, numbers.Number) and not isinstance(value, int | float | complex):
+        exact: Any = value  # a Decimal or a Fraction
+        if not isinstance(exact, np.timedelta64):
+            return int(exact) if float(exact).is_integer() and exact == int(exact) else float(exact)
+    return value
+
+
+def sort_key(value: Any) -> tuple[int, Any]:
+    """An order for any mix of values that is the same in every process."""
+    if isinstance(value, int | float):
+        return 0, value
+    if isinstance(value, str):
+        return 1, value
+    if isinstance(value, frozenset):
+        return 2, sorted(map(sort_key, value))
+    if isinstance(value, tuple):
+        return 3, list(map(sort_key, value))
+    return 4, repr(value)

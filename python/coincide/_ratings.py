@@ -1,0 +1,263 @@
+"""The labels that every coefficient and diagnostic takes."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide._errors import InputError, listing
+from coincide._inputs.categories import as_values
+from coincide._inputs.contents import Contents
+from coincide._inputs.counted import read_counts, read_table
+from coincide._inputs.long import read_long
+from coincide._inputs.values import Values, to_list
+from coincide._inputs.wide import read_wide
+
+if TYPE_CHECKING:
+    from coincide._tally import Tally
+
+
+class Ratings:
+    """Who gave which label to which item. Immutable, and independent of the data it came from.
+
+    Build one with `from_long`, `from_wide`, `from_counts`, `from_table` or `from_pairs`.
+
+    None, NaN, nulls and masked cells are missing; the texts "None", "NA" and "nan" are labels.
+    Lists and sets are set-valued labels.
+    """
+
+    __slots__ = ("_contents",)
+
+    def __init__(self, contents: Contents) -> None:
+        if not isinstance(contents, Contents):
+            raise TypeError("build Ratings with Ratings.from_long or Ratings.from_wide")
+        self._contents = contents
+
+    @classmethod
+    def from_long(
+        cls,
+        data: Any,
+        *,
+        item: Hashable | Sequence[Hashable] = "item",
+        rater: Hashable | None = "rater",
+        label: Hashable = "label",
+        duplicates: Literal["error", "first", "last"] = "error",
+        cluster: Hashable | None = None,
+        by: Hashable | None = None,
+        gold: Hashable | None = None,
+        time: Hashable | None = None,
+        categories: Iterable[Any] | None = None,
+        missing: Any = None,
+    ) -> "Ratings":
+        """Read one row a label.
+
+        Parameters
+        ----------
+        data : pandas, polars, pyarrow or DuckDB table, or dict of columns
+        item : column name, or a list of them
+        rater : column name, or None if the raters are anonymous
+        label : column name
+        duplicates : {"error", "first", "last"}
+            What to do when a rater gave one item different labels. A repeat of the same label
+            always counts once.
+        cluster : column name, optional
+            Items that share a value, such as a prompt, are resampled together.
+        by : column name, optional
+            A group, such as a question or batch. Items are distinct across groups.
+        gold : column name, optional
+            The item's known answer, where it has one.
+        time : column name, optional
+            When the label was given: numbers, datetimes or ISO 8601 text.
+        categories : sequence, optional
+            The full scale, in order.
+        missing : value or list of values, optional
+            Further values that mean "no label".
+
+        Examples
+        --------
+        >>> rows = {"item": [1, 1, 2, 2], "rater": list("abab"), "label": ["y", "y", "n", "y"]}
+        >>> Ratings.from_long(rows)
+        Ratings(2 items, 2 raters, 4 labels, 2 categories)
+        """
+        return cls(
+            read_long(
+                data,
+                item=item,
+                rater=rater,
+                label=label,
+                duplicates=duplicates,
+                cluster=cluster,
+                by=by,
+                gold=gold,
+                time=time,
+                categories=categories,
+                missing=missing,
+            )
+        )
+
+    @classmethod
+    def from_wide(
+        cls,
+        data: Any,
+        *,
+        rows: Literal["items", "raters"],
+        categories: Iterable[Any] | None = None,
+        missing: Any = None,
+    ) -> "Ratings":
+        """Read a grid of labels.
+
+        Parameters
+        ----------
+        data : 2-D array, nested lists, frame or dict of columns
+        rows : {"items", "raters"}
+            What a row is. It has no default, because the wrong way round still gives a number.
+        categories, missing
+            As in `from_long`.
+
+        Examples
+        --------
+        >>> Ratings.from_wide([[1, 2, 3], [1, None, 3]], rows="raters")
+        Ratings(3 items, 2 raters, 5 labels, 3 categories)
+        """
+        return cls(read_wide(data, rows, categories, missing))
+
+    @classmethod
+    def from_counts(cls, counts: Any, *, categories: Iterable[Any] | None = None) -> "Ratings":
+        """Read how often each item (row) got each category (column).
+
+        A frame's column names are the labels. Otherwise they are `categories`, or 1, 2, ...
+
+        Examples
+        --------
+        >>> Ratings.from_counts([[3, 0], [1, 2]], categories=["no", "yes"])
+        Ratings(2 items, 6 labels, 2 categories)
+        """
+        return cls(read_counts(counts, categories))
+
+    @classmethod
+    def from_table(cls, table: Any, *, categories: Iterable[Any] | None = None) -> "Ratings":
+        """Read two raters' contingency table.
+
+        A labelled pandas frame is aligned by label. Any other table must be square, and its labels
+        are `categories`, or 1, 2, ...
+
+        Examples
+        --------
+        >>> Ratings.from_table([[45, 5], [10, 40]])
+        Ratings(100 items, 2 raters, 200 labels, 2 categories)
+        """
+        return cls(read_table(table, categories))
+
+    @property
+    def n_items(self) -> int:
+        """The items with at least one label."""
+        return self._contents.data.totals()[0]
+
+    @property
+    def n_labels(self) -> int:
+        """The labels given, without missing ones and repeats."""
+        return self._contents.data.totals()[1]
+
+    @property
+    def n_raters(self) -> int | None:
+        """The raters with at least one label; None if they are anonymous."""
+        if self._contents.rater_ids is None:
+            return None
+        return int(np.count_nonzero(self._contents.data.labels_per_rater()))
+
+    @property
+    def raters(self) -> tuple[Any, ...]:
+        """The ids of the raters with at least one label."""
+        ids, data = self._contents.rater_ids, self._contents.data
+        return () if ids is None else tuple(to_list(ids.array[data.labels_per_rater() > 0]))
+
+    @property
+    def categories(self) -> tuple[Any, ...]:
+        """The scale, in order. It stays the same in subsets, groups and resamples."""
+        return tuple(to_list(self._contents.categories.values))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was merged or left out when the data was read."""
+        return self._contents.notes
+
+    def tally(self) -> "Tally":
+        """Reduce the items to their weighted profiles, which add up across shards and pickle."""
+        from coincide._tally import tally_of
+
+        return tally_of(self._contents)
+
+    def select(self, *, raters: Any = None, items: Any = None) -> "Ratings":
+        """Keep only the labels from these raters on these items, each one id or several.
+
+        Examples
+        --------
+        >>> ratings = Ratings.from_wide({"a": [1, 2], "b": [1, 2], "c": [2, 2]}, rows="items")
+        >>> ratings.select(raters=["a", "b"]).raters
+        ('a', 'b')
+        """
+        return self._subset(*self._masks(items, raters))
+
+    def drop(self, *, raters: Any = None, items: Any = None) -> "Ratings":
+        """Leave out every label from these raters, and every label on these items."""
+        item_mask, rater_mask = (None if m is None else ~m for m in self._masks(items, raters))
+        return self._subset(item_mask, rater_mask)
+
+    def _masks(self, items: Any, raters: Any) -> tuple[NDArray[Any] | None, NDArray[Any] | None]:
+        return (
+            None if items is None else _mask(self._contents.item_ids, items, "item"),
+            None if raters is None else _mask(self._contents.rater_ids, raters, "rater"),
+        )
+
+    def _subset(self, items: NDArray[Any] | None, raters: NDArray[Any] | None) -> "Ratings":
+        """Keep the labels whose item id and rater id are both marked; None marks all."""
+        contents = self._contents
+        data, kept = contents.data.subset(items, raters, bool(contents.per_label))
+        per_label = {name: values[kept] for name, values in contents.per_label.items()}
+        return Ratings(contents._replace(data=data, per_label=per_label))
+
+    def _with_notes(self, *notes: str) -> "Ratings":
+        return Ratings(self._contents._replace(notes=(*self.notes, *notes)))
+
+    def __repr__(self) -> str:
+        counts = {
+            "items": self.n_items,
+            "raters": self.n_raters,
+            "labels": self.n_labels,
+            "categories": self._contents.categories.size,
+        }
+        return f"Ratings({', '.join(f'{n:,} {of}' for of, n in counts.items() if n is not None)})"
+
+    def __copy__(self) -> "Ratings":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Ratings":
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("Ratings cannot be pickled; pickle ratings.tally(), or the data itself")
+
+
+def _mask(ids: Values | None, wanted: Any, role: str) -> NDArray[np.bool_]:
+    if ids is None:
+        raise InputError(
+            f"these ratings have no {role} ids; build them with from_long or from_wide"
+        )
+    if (
+        isinstance(wanted, np.ndarray)
+        and wanted.dtype.kind in "iuf"
+        and ids.array.dtype == wanted.dtype
+    ):
+        mask, unknown = np.isin(ids.array, wanted), wanted[~np.isin(wanted, ids.array)].tolist()
+    else:
+        names, present = set(as_values(wanted)), to_list(ids.array)
+        if any(isinstance(name, bool) for name in names) and ids.array.dtype != bool:
+            raise InputError(f"{role}s takes ids, not a mask of booleans; pass ids[mask]")
+        mask = np.fromiter(map(names.__contains__, present), bool, len(present))
+        unknown = list(names.difference(present))
+    if unknown:
+        raise InputError(
+            f"unknown {role}s {listing(unknown)}; the {role}s are {listing(to_list(ids.array[:9]))}"
+        )
+    return mask
