@@ -1,0 +1,44 @@
+"""Work on an encoded column through its distinct values, never row by row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+from coincide._inputs.columns import MISSING, Column, encode
+
+
+def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
+    """Spread one entry for each distinct value over the rows."""
+    table = np.append(np.asarray(per_value, dtype=type(if_missing)), [if_missing])
+    return table.take(np.minimum(column.codes, np.uint32(column.n_values)))
+
+
+def rows_where(column: Column, test: Callable[[Any], bool]) -> NDArray[np.bool_]:
+    """The rows whose value passes a test; an empty cell is tested as None."""
+    return by_row(column, [test(value) for value in column.values.tolist()], test(None))
+
+
+def is_missing(column: Column) -> NDArray[np.bool_]:
+    return np.equal(column.codes, MISSING)
+
+
+def value_counts(column: Column) -> NDArray[Any]:
+    return _core.count_codes(column.codes, column.n_values)
+
+
+def constant(value: object, n_rows: int) -> Column:
+    return encode([value]).take(np.zeros(n_rows, dtype=np.intp))
+
+
+def stripped(column: Column) -> Column:
+    """Ids without spaces around them; an id of nothing but spaces is missing."""
+    if column.values.dtype.kind in "iuf":
+        return column
+    ids = column.values.tolist()
+    bare = [each.strip().strip("\ufeff\u200b") or None for each in ids]
+    return column if bare == ids else column.recode(bare)

@@ -1,0 +1,99 @@
+"""Files that hold counts: items by categories, or two raters' contingency table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide._errors import InputError
+from coincide._files.cells import by_row, rows_where, value_counts
+from coincide._files.labels import Label, clean_labels
+from coincide._files.numbers import read_numbers, spelling, spellings
+from coincide._files.options import ReadOptions, listed, option
+from coincide._files.rows import Rows
+from coincide._files.table import name_key
+from coincide._ratings import Ratings
+
+_MARGINS = frozenset({"total", "totals", "grandtotal", "sum", "all", "n"})
+# A count is whole, so 1,520 is no decimal.
+_AS_COUNTS = ReadOptions(labels_as="numbers", decimal=".")
+
+
+def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[str]) -> Ratings:
+    rows, *others = parts
+    if others:
+        raise InputError(f"{option('layout', rows.roles.layout)} reads one file at a time.")
+    counts = np.column_stack([_counts(rows, index) for index in range(len(rows.roles.spread))])
+    headings = list(rows.roles.spread)
+    if _is_margin(headings[-1], counts.T):
+        notes.append(f"The column {headings.pop()!r} holds totals, and was not counted.")
+        counts = counts[:, :-1]
+    names: list[str] = []
+    if rows.roles.item:
+        ids = rows.columns["item0"]
+        if len(rows.roles.item) == 1 and (repeated := value_counts(ids) > 1).any():
+            row = int(np.flatnonzero(by_row(ids, repeated, False))[-1])
+            raise InputError(f"{rows.place(row)} repeats an earlier row's {rows.roles.item[0]!r}.")
+        names = [str(name) for name in ids.values[ids.codes].tolist()]
+        if _is_margin(names[-1], counts):
+            notes.append(f"The row {names.pop()!r} holds totals, and was not counted.")
+            counts = counts[:-1]
+
+    is_table = rows.roles.layout == "table"
+    clean = clean_labels([*headings, *(names if is_table else ())], options)
+    notes += clean.notes
+    across, down = clean.labels[: len(headings)], clean.labels[len(headings) :]
+    if is_table and set(across).isdisjoint(down):
+        raise InputError(
+            f"{rows.table.name!r}: the rows ({listed(down)}) and the columns ({listed(across)}) "
+            "of a contingency table must be named after the same labels."
+        )
+    seen = [label for label in dict.fromkeys(clean.labels) if label is not None]
+    categories: list[Any] = seen if clean.categories is None else clean.categories
+    if unknown := [label for label in seen if label not in categories]:
+        raise InputError(f"The labels {listed(unknown)} are not among {option('categories')}.")
+    if all(isinstance(label, int | float) for label in categories) and clean.categories is None:
+        categories = sorted(categories)
+    total = int(counts.sum())
+    counts = _arrange(counts, across, categories)
+    if is_table:
+        counts = _arrange(counts.T, down, categories).T
+    if dropped := total - int(counts.sum()):
+        notes.append(f"{dropped:,} of the counts are under a missing label, and were left out.")
+    build = Ratings.from_table if is_table else Ratings.from_counts
+    return build(counts, categories=categories)
+
+
+def _counts(rows: Rows, index: int) -> NDArray[np.int64]:
+    column = rows.columns[f"cell{index}"]
+    texts = spellings(column.values.tolist())
+    numbers = {"": 0, **read_numbers(texts, _AS_COUNTS)}
+    bad = {t for t in texts if not (isinstance(n := numbers.get(t), int) and 0 <= n < 2**53)}
+    if bad:
+        row = int(rows_where(column, lambda value: spelling(value) in bad).argmax())
+        raise InputError(
+            f"{rows.place(row)}, column {rows.roles.spread[index]!r}: "
+            f"{listed([column.values[column.codes[row]]])} is not a count. If the column names "
+            f"the items, pass {option('item', rows.roles.spread[index])}."
+        )
+    return by_row(column, [numbers[text] for text in texts], 0)
+
+
+def _is_margin(name: str, counts: NDArray[np.int64]) -> bool:
+    """Whether the last row is called a total, and is one."""
+    return name_key(name) in _MARGINS and np.array_equal(counts[-1], counts[:-1].sum(axis=0))
+
+
+def _arrange(
+    counts: NDArray[np.int64], labels: Sequence[Label], categories: list[Any]
+) -> NDArray[np.int64]:
+    """The columns in the categories' order, adding up those with one label."""
+    position = {category: index for index, category in enumerate(categories)}
+    arranged = np.zeros((len(counts), len(categories)), dtype=np.int64)
+    for column, label in zip(counts.T, labels, strict=True):
+        if label is not None:
+            arranged[:, position[label]] += column
+    return arranged

@@ -1,0 +1,239 @@
+"""From the distinct cells of a label column to labels: numbers, texts or sets."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from coincide._files.label_studio import WHOLE_TASK_RESULTS
+from coincide._files.numbers import (
+    CellError,
+    is_missing_marker,
+    looks_numeric,
+    read_numbers,
+    spelling,
+    spellings,
+    tidy,
+)
+from coincide._files.options import ReadOptions, as_list, listed, option
+
+Atom = str | int | float
+Label = Atom | frozenset[Atom] | None
+
+_NOT_A_VALUE = re.compile(
+    r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|[+-]?(?i:inf|infinity)"
+)
+
+
+@dataclass
+class CleanLabels:
+    """One label for each cell given; None is missing."""
+
+    labels: list[Label]
+    gold: list[Label]
+    categories: list[Atom] | None
+    # Texts among labels that are otherwise numbers.
+    strays: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def clean_labels(
+    values: Iterable[object], options: ReadOptions, gold: Iterable[object] = ()
+) -> CleanLabels:
+    """Clean a column's distinct values, all at once: what one means depends on the others.
+
+    Gold values and the declared categories are read along with them, so as to match.
+    """
+    texts, gold_texts = _texts(values), _texts(gold)
+    if unlabelled := {text for text in gold_texts if is_missing_marker(text) or text == "-"}:
+        unlabelled -= set(texts)  # how a tool writes that an item has no gold
+        gold_texts = ["" if text in unlabelled else text for text in gold_texts]
+    declared = _texts(as_list(options.categories))
+    members = {
+        text: parts
+        for text in (*texts, *gold_texts)
+        if (parts := _members(text, options)) is not None
+    }
+    cells = (text for text in (*texts, *gold_texts) if text not in members)
+    atoms = dict.fromkeys((*declared, *cells, *(m for parts in members.values() for m in parts)))
+    result = CleanLabels([], [], None)
+    meaning = _read_atoms(list(atoms), set(declared), options, result)
+    if options.categories is not None:
+        result.categories = [atom for text in declared if (atom := meaning[text]) is not None]
+    if not members and options.labels_as != "text":
+        _check_for_separator(texts, result)
+    # A list that always holds one choice is only how the tool writes that choice.
+    as_sets = options.separator is not None or any(len(parts) != 1 for parts in members.values())
+
+    def label(text: str) -> Label:
+        parts = members.get(text, (text,))
+        if not as_sets:
+            return meaning[parts[0]]
+        chosen = frozenset(atom for part in parts if (atom := meaning[part]) is not None)
+        return chosen if chosen or not parts else None
+
+    result.labels, result.gold = list(map(label, texts)), list(map(label, gold_texts))
+    return result
+
+
+def _texts(values: Iterable[object]) -> list[str]:
+    return ["" if value is None else tidy(str(value)) for value in values]
+
+
+def _members(text: str, options: ReadOptions) -> Sequence[str] | None:
+    """The choices in a cell that holds a list, or that a separator divides."""
+    if text[:1] in ("[", "{") and options.labels_as != "text":
+        for parse in (json.loads, ast.literal_eval):  # pandas writes a list as its repr
+            try:
+                return _choices(parse(text), text)
+            except CellError:
+                raise
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                continue
+    if options.separator is None or not text:
+        return None
+    return [tidy(part) for part in text.split(tidy(options.separator) or " ")]
+
+
+def _choices(value: Any, text: str) -> list[str]:
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+        value = value[0]
+    if isinstance(value, dict):  # Label Studio's CSV names the kind of control
+        value = next((value[key] for key in WHOLE_TASK_RESULTS if key in value), value)
+    choices = list(value) if isinstance(value, list | set) else [value]
+    if any(isinstance(choice, dict) for choice in choices):
+        raise CellError(
+            f"The label {listed([text])} is a structure, not a choice or a list of choices. Name "
+            f"another column with {option('label')}, or pass {option('labels_as', 'text')}.",
+            text,
+        )
+    paths = (" > ".join(map(str, each)) if isinstance(each, list) else each for each in choices)
+    return _texts(paths)
+
+
+def _read_atoms(
+    atoms: list[str], declared: set[str], options: ReadOptions, result: CleanLabels
+) -> dict[str, Atom | None]:
+    renamed = _rename(atoms, options, result)
+    texts = [text for text in dict.fromkeys(renamed.values()) if text]
+    value: Mapping[str, Atom | None] = {}
+    if options.labels_as != "text":
+        value = _as_numbers(texts, declared, options, result)
+    words = [text for text in texts if text not in value]
+    value = {**value, **_settle_case(words, options), "": None}
+    return {atom: value[text] for atom, text in renamed.items()}
+
+
+def _rename(atoms: list[str], options: ReadOptions, result: CleanLabels) -> dict[str, str]:
+    """Apply `recode` and `missing`; a missing label becomes the empty text."""
+    missing = as_list(options.missing)
+    if not options.recode and not missing:
+        return dict(zip(atoms, atoms, strict=True))
+
+    def key(value: object) -> str:
+        text = _texts([value])[0] if options.labels_as == "text" else spelling(value)
+        return text.casefold() if options.ignore_case else text
+
+    names = dict(zip(map(key, options.recode), _texts(options.recode.values()), strict=True))
+    if absent := sorted(names.keys() - set(map(key, atoms))):
+        result.notes.append(f"Nothing to recode: no label is {listed(absent)}.")
+    gone = set(map(key, missing))
+    renamed = {atom: names.get(key(atom), atom) for atom in atoms}
+    return {atom: "" if key(text) in gone else text for atom, text in renamed.items()}
+
+
+def _as_numbers(
+    texts: list[str], declared: set[str], options: ReadOptions, result: CleanLabels
+) -> Mapping[str, Atom | None]:
+    """What the numbers and missing markers among the texts stand for."""
+    numbers = read_numbers(texts, options)
+    others = [text for text in texts if text not in numbers]
+    markers = [text for text in others if is_missing_marker(text) and text not in declared]
+    strays = [text for text in others if text not in markers]
+    mostly_numbers = len(numbers) >= max(len(strays), 1) or options.labels_as == "numbers"
+    for text in strays:
+        is_error = _NOT_A_VALUE.fullmatch(text) and (mostly_numbers or text.startswith("#"))
+        if (is_error and text not in declared) or options.labels_as == "numbers":
+            raise CellError(
+                f"The label {listed([text])} is not a usable number. Mend it, or leave it out "
+                f"with {option('missing', text)}.",
+                text,
+            )
+    value: dict[str, Atom | None] = dict(numbers)
+    if strays:  # 1 and 1.0 are still one label
+        value = {text: str(number) for text, number in numbers.items()}
+        value |= {
+            text: text for text in numbers if re.match(r"0[0-9]|[0-9]+\.[0-9]*[1-9]0+$", text)
+        }
+    if missing := spellings(as_list(options.missing)):
+        gone = set(read_numbers(missing, ReadOptions(labels_as="numbers")).values())
+        value |= {text: None for text, number in numbers.items() if number in gone}
+    if mostly_numbers:
+        value |= dict.fromkeys(markers)
+        result.strays = [text for text in strays if text not in declared]
+    elif markers:
+        result.notes.append(
+            f"{listed(markers)} counts as a label, since the labels are text. If it means no "
+            f"label, pass {option('missing', markers[0])}."
+        )
+    if result.strays:
+        result.notes.append(
+            f"The labels are numbers except {listed(result.strays)}, so all are read as text. "
+            f"{option('missing')} leaves a label out, and {option('recode')} renames it."
+        )
+    commas = [text for text, number in numbers.items() if "," in text and number != int(number)]
+    if commas and options.decimal is None and "." not in commas[0]:
+        result.notes.append(
+            f"{commas[0]!r} was read as the number {numbers[commas[0]]}. If it lists several "
+            f"labels, pass {option('separator', ',')}."
+        )
+    return value
+
+
+def _settle_case(words: list[str], options: ReadOptions) -> dict[str, str]:
+    """Spellings that differ only in case: the declared one holds, or else the user says."""
+    groups = defaultdict(list)
+    for word in words:
+        groups[word.casefold()].append(word)
+    declared = set(_texts(as_list(options.categories)))
+    settled = dict(zip(words, words, strict=True))
+    for group in groups.values():
+        if len(group) == 1 or (options.labels_as == "text" and not options.ignore_case):
+            continue
+        preferred = [word for word in group if word in declared]
+        if len(preferred) == 1 or (options.ignore_case and not preferred):
+            settled |= dict.fromkeys(group, (preferred or [max(group)])[0])
+        elif not preferred:
+            raise CellError(
+                f"The labels {listed(group)} differ only in case. Pass "
+                f"{option('ignore_case', True)} to merge them, or {option('labels_as', 'text')} "
+                "to keep them apart.",
+                group[1],
+            )
+    return settled
+
+
+def _check_for_separator(texts: list[str], result: CleanLabels) -> None:
+    """Cells such as a|b and b|a would count as a disagreement."""
+    whole = set(texts)
+    for separator in "|;,":
+        seen: dict[frozenset[str], str] = {}
+        for text in (t for t in texts if separator in t and not looks_numeric(t)):
+            other = seen.setdefault(frozenset(map(tidy, text.split(separator))), text)
+            if other.casefold() != text.casefold():
+                raise CellError(
+                    f"The labels {listed([other, text])} list the same choices. Pass "
+                    f"{option('separator', separator)} to read cells as sets, or "
+                    f"{option('labels_as', 'text')} to keep them apart.",
+                    text,
+                )
+        if example := next((text for parts, text in seen.items() if parts & whole), None):
+            result.notes.append(
+                f"{listed([example])} counts as one label. To read such cells as sets, pass "
+                f"{option('separator', separator)}."
+            )

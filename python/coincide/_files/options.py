@@ -1,0 +1,104 @@
+"""What a user can say about a file, and how messages refer to it."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from coincide._errors import InputError, check_choice
+
+CHOICES: Mapping[str, tuple[str, ...]] = {
+    "layout": ("long", "wide", "per-rater", "counts", "table"),
+    "duplicates": ("error", "first", "last"),
+    "labels_as": ("text", "numbers"),
+    "decimal": (".", ","),
+    "date_order": ("dmy", "mdy"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Every option of `coincide.read`; the command's flags are these names with dashes.
+
+    A column left as None is recognised by its name, and "" says that there is no such column.
+    """
+
+    item: str | Sequence[str] | None = None
+    rater: str | None = None
+    label: str | None = None
+    gold: str | None = None
+    time: str | None = None
+    cluster: str | None = None
+    by: str | None = None
+    layout: str | None = None
+    rater_columns: Sequence[str] = ()
+
+    where: Mapping[str, Any] = field(default_factory=dict)
+    duplicates: str = "error"
+    keep_excluded: bool = False
+
+    categories: Sequence[Any] | None = None
+    missing: Any = ()
+    recode: Mapping[Any, Any] = field(default_factory=dict)
+    separator: str | None = None
+    ignore_case: bool = False
+    labels_as: str | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    no_quotes: bool = False
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) is not None:
+                check_choice(name, getattr(self, name), choices)
+        for name in ("item", "label", "separator"):
+            if getattr(self, name) == "":
+                raise InputError(f"{name} cannot be empty.")
+        for name in ("where", "recode"):
+            if not isinstance(getattr(self, name), Mapping):
+                raise InputError(f"{name} must be a dict, not {getattr(self, name)!r}.")
+        if self.delimiter in ("tab", r"\t"):
+            object.__setattr__(self, "delimiter", "\t")
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise InputError(f"delimiter must be one character or 'tab', not {self.delimiter!r}.")
+
+    def named_columns(self) -> list[str]:
+        """The columns that the options mention."""
+        single = (self.rater, self.label, self.gold, self.time, self.cluster, self.by)
+        names = [*as_list(self.item), *single, *as_list(self.rater_columns), *self.where]
+        return [str(name) for name in names if name]
+
+
+def as_list(value: Any) -> list[Any]:
+    """An option that takes one value or several, as a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def option(name: str, value: object = ...) -> str:
+    """An option as both the keyword and the flag, such as ``label='a' (--label a)``."""
+    flag = "--" + name.replace("_", "-")
+    if value is ...:
+        return f"{name}= ({flag})"
+    if value is True:
+        return f"{name}=True ({flag})"
+    return f"{name}={value!r} ({flag} {shlex.quote(repr(str(value))[1:-1])})"
+
+
+def listed(values: Iterable[object], limit: int = 12) -> str:
+    """Values for a message: quoted, so that control characters show, and not too many."""
+    shown = [quoted(value) for value in islice(values, limit + 1)]
+    return ", ".join(shown[:limit]) + (", ..." if len(shown) > limit else "")
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 80 else text[:77] + "...")

@@ -1,0 +1,199 @@
+"""Scan one table and keep the rows that count, remembering where each came from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide._errors import InputError
+from coincide._files.cells import is_missing, rows_where, stripped, value_counts
+from coincide._files.exports import LABEL_STUDIO, Exclusion
+from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
+from coincide._files.options import ReadOptions, listed, option
+from coincide._files.roles import Roles
+from coincide._files.table import Table, literal
+from coincide._files.times import time_expressions
+from coincide._inputs.columns import MISSING, Column
+
+_UPLOAD_PREFIX = r"^/data/upload/(\d+/)?[0-9a-f]{8}-"
+
+
+@dataclass
+class Rows:
+    """Columns by alias: item0, item1, ... and cell0, cell1, ..., the other roles by name."""
+
+    table: Table
+    roles: Roles
+    columns: dict[str, Column]
+    left_out: Counter[str]
+    positions: NDArray[np.intp] | None = None  # in the file, once some rows are left out
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())).codes)
+
+    def aliases(self, prefix: str) -> list[str]:
+        return [alias for alias in self.columns if alias.startswith(prefix)]
+
+    def leave_out(self, mask: NDArray[np.bool_], reason: str) -> None:
+        if count := int(np.count_nonzero(mask)):
+            self.left_out[reason] += count
+            kept = np.flatnonzero(~mask)
+            self.columns = {alias: column.take(kept) for alias, column in self.columns.items()}
+            self.positions = kept if self.positions is None else self.positions[kept]
+
+    def place(self, row: int) -> str:
+        position = row if self.positions is None else int(self.positions[row])
+        return f"{self.table.name!r}, data row {position + 1}"
+
+    def locate(self, cell: str, prefixes: Sequence[str]) -> str | None:
+        """The place of the first cell with this text, for an error message."""
+        for alias in (alias for prefix in prefixes for alias in self.aliases(prefix)):
+            found = rows_where(self.columns[alias], lambda value: spelling(value) == spelling(cell))
+            if found.any():
+                return self.place(int(found.argmax()))
+        return None
+
+
+def expressions(table: Table, roles: Roles, native: bool = True) -> dict[str, str]:
+    """SQL for each alias of `Rows`. With `native`, numeric items and labels stay numbers."""
+
+    def value(name: str) -> str:
+        return table.columns[name] if native else table.text(name)
+
+    sql = {f"item{index}": value(name) for index, name in enumerate(roles.item)}
+    if roles.tool == LABEL_STUDIO:  # each upload of one image gets a random prefix
+        sql = {
+            f"item{index}": f"regexp_replace({table.text(name)}, {literal(_UPLOAD_PREFIX)}, '')"
+            for index, name in enumerate(roles.item)
+        }
+    sql |= {f"cell{index}": value(name) for index, name in enumerate(roles.spread)}
+    sql |= {f"where{index}": table.text(name) for index, name in enumerate(roles.where)}
+    for role, name in roles.single.items():
+        if role == "time":
+            sql |= time_expressions(table, name)
+        else:
+            sql[role] = value(name) if role in ("label", "gold") else table.text(name)
+    for alias, is_answer in (("excluded", False), ("withdrawn", True)):
+        if cases := [
+            _case(table, each) for each in roles.exclusions if each.is_answer == is_answer
+        ]:
+            sql[alias] = f"CASE {' '.join(cases)} END"
+    if "withdrawn" in sql and "label" in sql:
+        sql["label"] = f"CASE WHEN {sql['withdrawn']} IS NULL THEN {sql['label']} END"
+    return sql
+
+
+def _case(table: Table, exclusion: Exclusion) -> str:
+    test = "<> ''" if exclusion.value is None else f"= {literal(exclusion.value)}"
+    return (
+        f"WHEN lower(trim({table.text(exclusion.column)})) {test} THEN {literal(exclusion.reason)}"
+    )
+
+
+def scan(table: Table, roles: Roles, options: ReadOptions, native: bool) -> Rows:
+    """Read the chosen columns in one pass."""
+    sql = expressions(table, roles, native)
+    if "" in spellings(options.recode):  # an empty cell is to become a label
+        cells = {"label": roles.single.get("label")}
+        cells |= {f"cell{index}": name for index, name in enumerate(roles.spread)}
+        unless = f"CASE WHEN {sql.get('withdrawn', 'NULL')} IS NULL THEN"
+        sql |= {
+            alias: f"{unless} coalesce({table.text(name)}, '') END"
+            for alias, name in cells.items()
+            if name
+        }
+    rows = Rows(table, roles, table.read(sql), Counter())
+    if not len(rows):
+        return rows
+    _refuse_cut_label(rows)
+    ids = [*rows.aliases("item"), *(r for r in ("rater", "cluster", "by") if r in rows.columns)]
+    rows.columns |= {alias: stripped(rows.columns[alias]) for alias in ids}
+    _leave_out_repeated_headers(rows)
+    _leave_out_empty_rows(rows, ids)
+    if "excluded" in rows.columns:
+        for reason in rows.columns["excluded"].values.tolist():
+            rows.leave_out(rows_where(rows.columns["excluded"], {reason}.__contains__), reason)
+    return rows
+
+
+def apply_filters(parts: Sequence[Rows]) -> None:
+    """Keep the rows that `where` asks for. A value that no file has is taken for a slip."""
+    for index, (name, values) in enumerate(parts[0].roles.where.items()):
+        alias, wanted = f"where{index}", set(spellings(values))
+        present = {s for rows in parts for s in spellings(rows.columns[alias].values.tolist())}
+        if absent := sorted(wanted - present - {""}):
+            raise InputError(
+                f"{option('where')}: no row has {listed(absent)} in the column {name!r}, whose "
+                f"values are {listed(sorted(present))}."
+            )
+        for rows in parts:
+            keep = rows_where(rows.columns[alias], lambda v, w=wanted: spelling(v) in w)  # type: ignore[misc]
+            rows.leave_out(~keep, f"filtered out by {name!r}")
+
+
+def require_ids(rows: Rows) -> None:
+    """A label must say whose it is and what it is about."""
+    names = {f"item{index}": name for index, name in enumerate(rows.roles.item)}
+    names |= {r: n for r, n in rows.roles.single.items() if r in ("rater", "cluster", "by")}
+    for alias, name in names.items():
+        if rows.columns[alias].has_missing:
+            empty = is_missing(rows.columns[alias])
+            raise InputError(
+                f"{rows.place(int(empty.argmax()))} has a label, but nothing in the column "
+                f"{name!r}. Fill it in or remove the row."
+            )
+
+
+def _leave_out_empty_rows(rows: Rows, ids: list[str]) -> None:
+    """Rows without a label that also lack an id, such as the delimiters under a table."""
+    if gaps := [is_missing(rows.columns[a]) for a in ids if rows.columns[a].has_missing]:
+        lacks_id = np.logical_or.reduce(gaps)
+        for alias in (*rows.aliases("label"), *rows.aliases("cell")):
+            lacks_id &= rows_where(rows.columns[alias], lambda value: not spelling(value))
+        for alias in rows.aliases("excluded"):  # these have a better reason
+            lacks_id &= is_missing(rows.columns[alias])
+        rows.leave_out(lacks_id, "empty row")
+
+
+def _leave_out_repeated_headers(rows: Rows) -> None:
+    """Files joined end to end repeat their header."""
+    names = {"label": rows.roles.single.get("label"), "rater": rows.roles.single.get("rater")}
+    names |= {f"cell{index}": name for index, name in enumerate(rows.roles.spread)}
+    names |= {f"item{index}": name for index, name in enumerate(rows.roles.item)}
+    headings = {alias: name for alias, name in names.items() if name}
+    is_header: Any = len(headings) > 1
+    for alias, name in headings.items():
+        column = rows.columns[alias]
+        if column.values.dtype.kind in "iuf":
+            return
+        same = {name, name.upper(), name.lower(), "\ufeff" + name, f" {name}", f"{name} "}
+        if same.isdisjoint(column.values.tolist()):
+            return
+        is_header = is_header & rows_where(column, same.__contains__)
+    rows.leave_out(is_header, "repeated header")
+
+
+def _refuse_cut_label(rows: Rows) -> None:
+    """A file cut within its last cell still parses, but leaves the start of a label."""
+    last_cells = {"label": rows.roles.single.get("label")}
+    last_cells |= {f"cell{index}": name for index, name in enumerate(rows.roles.spread)}
+    for alias, name in last_cells.items():
+        if name is None or name != rows.table.ends_inside:
+            continue
+        code = int(rows.columns[alias].codes[-1])
+        if code == MISSING or value_counts(rows.columns[alias])[code] > 1:
+            continue
+        labels = [tidy(v) for a in last_cells if a in rows.columns for v in rows.columns[a].values]
+        last = tidy(rows.columns[alias].values[code])
+        # A label that ends where a word of a longer one does, as "a" and "a|b", is whole.
+        longer = [v for v in labels if v.startswith(last) and v[len(last) :][:1].isalpha()]
+        if last and longer and labels.count(last) == 1 and not looks_numeric(last):
+            raise InputError(
+                f"{rows.place(len(rows) - 1)} ends the file with {listed([last])}, the start of "
+                f"{listed(longer[:1])}: the file looks truncated. If it is whole, add a line end."
+            )

@@ -1,0 +1,68 @@
+"""Workbooks: one sheet, written out as CSV so that it is read as any other table."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from coincide._errors import InputError
+from coincide._files.delimited import open_delimited
+from coincide._files.names import count_known
+from coincide._files.options import ReadOptions, listed, option
+from coincide._files.table import Table, Workspace
+from coincide._files.text import TextFile
+
+
+def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadOptions) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        if options.sheet is not None and options.sheet not in book.sheet_names:
+            raise InputError(
+                f"{name!r} has no sheet {options.sheet!r}, only {listed(book.sheet_names)}."
+            )
+        titles = book.sheet_names if options.sheet is None else [options.sheet]
+        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+    except CalamineError as error:
+        raise InputError(f"{name!r} is not a workbook, or is truncated: {error}.") from None
+
+    tops = {title: sheet.to_python(nrows=30) for title, sheet in sheets.items() if sheet.height}
+    named = options.named_columns()
+    with_labels = [
+        title
+        for title, top in tops.items()
+        if len(tops) == 1 or any(count_known(map(str, row), named) >= 2 for row in top)
+    ]
+    if not tops:
+        raise InputError(f"{name!r} is empty.")
+    if len(with_labels) != 1:
+        raise InputError(
+            f"{name!r} has the sheets {listed(tops)}; pick one with {option('sheet')}."
+        )
+    rows = sheets[with_labels[0]].to_python(skip_empty_area=False)
+    table = open_rows(name, rows, workspace, options)
+    if len(tops) > 1:
+        table.notes.append(f"Read the sheet {with_labels[0]!r}; {option('sheet')} picks another.")
+    return table
+
+
+def open_rows(
+    name: str, rows: Iterable[Sequence[object]], workspace: Workspace, options: ReadOptions
+) -> Table:
+    """A table from rows of Python values, the header among them."""
+    target = workspace.new_file()
+    with target.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+        csv.writer(stream, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    as_written = replace(options, encoding="utf-8", delimiter=",", no_quotes=False)
+    return open_delimited(TextFile(name, target, "utf-8"), workspace, as_written)
+
+
+def _cell(value: object) -> object:
+    # A workbook stores every number as a float, and shows 15 digits of it.
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else f"{value:.15g}"
+    return value.replace("\r", "\n") if isinstance(value, str) else value

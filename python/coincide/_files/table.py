@@ -1,0 +1,156 @@
+"""One opened file: its column names, a few rows, and a DuckDB query for the rest."""
+
+from __future__ import annotations
+
+import glob
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coincide._errors import InputError
+from coincide._files.options import listed, option, quoted
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+    from coincide._inputs.columns import Column
+
+SAMPLE_ROWS = 200
+
+
+@dataclass
+class Workspace:
+    """The connection, and a folder for copies that lasts as long as it does."""
+
+    connection: DuckDBPyConnection
+    folder: Path
+    n_copies: int = 0
+
+    def new_file(self) -> Path:
+        self.n_copies += 1
+        return self.folder / str(self.n_copies)
+
+
+@dataclass
+class Table:
+    """A file as named columns. Cells are text, except in the `numeric` columns of Parquet."""
+
+    name: str
+    workspace: Workspace
+    source: str  # a FROM clause
+    columns: dict[str, str]  # name -> SQL expression
+    numeric: frozenset[str] = frozenset()
+    notes: list[str] = field(default_factory=list)
+    head: dict[str, list[str]] | None = None
+    lines_above_header: int = 0
+    ends_inside: str | None = None  # the last column, if the file has no final line end
+    # For when DuckDB refuses the file: opens a regular copy, or raises with the exact place.
+    tidy: Callable[[], Table | None] | None = None
+
+    def find(self, wanted: str, keyword: str) -> str:
+        """The column that a user means: by its exact name, else ignoring case and punctuation."""
+        if wanted in self.columns:
+            return wanted
+        matches = [name for name in self.columns if name_key(name) == name_key(str(wanted))]
+        if len(matches) != 1:
+            raise InputError(
+                f"{self.name!r} has no column {quoted(wanted)} for {option(keyword)}. "
+                f"Its columns are {listed(self.columns, 40)}."
+            )
+        return matches[0]
+
+    def text(self, name: str) -> str:
+        """SQL for a column as text; a whole number has no ".0", whatever type stores it."""
+        sql = self.columns[name]
+        return rf"regexp_replace({sql}::VARCHAR, '\.0$', '')" if name in self.numeric else sql
+
+    def relation(
+        self, expressions: Mapping[str, str], limit: int | None = None
+    ) -> DuckDBPyRelation:
+        """A lazy relation with one column for each alias and SQL expression."""
+        selected = ", ".join(f"{sql} AS {identifier(alias)}" for alias, sql in expressions.items())
+        tail = "" if limit is None else f" LIMIT {limit}"
+        return self.workspace.connection.sql(f"SELECT {selected} FROM {self.source}{tail}")
+
+    def read(self, expressions: Mapping[str, str]) -> dict[str, Column]:
+        """Encode the expressions in one pass over the file."""
+        import duckdb
+
+        from coincide._inputs.frames import read_columns
+
+        try:
+            return read_columns(self.relation(expressions), list(expressions))
+        except (duckdb.Error, ValueError, RuntimeError) as error:
+            if (copy := self.tidy() if self.tidy else None) is None:
+                raise unreadable(self.name, error, self.lines_above_header) from None
+        if list(copy.columns.values()) != list(self.columns.values()):
+            raise InputError(f"{self.name!r} mixes text encodings; pass {option('encoding')}.")
+        self.source, self.notes, self.tidy = copy.source, copy.notes, None
+        return self.read(expressions)
+
+    @cached_property
+    def sample(self) -> dict[str, list[str]]:
+        """The first rows of each column, as stripped text."""
+        if self.head is not None:
+            return self.head
+        texts = {str(index): self.text(name) for index, name in enumerate(self.columns)}
+        rows = self.relation(texts, SAMPLE_ROWS).fetchall()
+        return {
+            name: [(row[index] or "").strip() for row in rows]
+            for index, name in enumerate(self.columns)
+        }
+
+
+def name_key(name: str) -> str:
+    """A column name without the case, spaces and punctuation that people vary."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name
+
+
+def distinct_names(header: Sequence[str]) -> list[str]:
+    """Number the blank and the repeated names of a header, so that none is picked by accident."""
+    names = [name.strip() for name in header]
+    counts = Counter(names)
+    return [
+        name if name and counts[name] == 1 else f"{name or 'unnamed'} ({position})"
+        for position, name in enumerate(names, 1)
+    ]
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def path_literal(path: Path) -> str:
+    """A path that DuckDB takes for neither a pattern nor a URL."""
+    return literal(glob.escape(str(path.absolute())))
+
+
+def unreadable(name: str, error: Exception, lines_above_header: int = 0) -> InputError:
+    """DuckDB's complaint about a file, without its advice on options that users do not have."""
+    message = str(error)
+    if row := re.search(r"CSV Error on Line: (\d+)\s+Original Line: ?(.*)", message):
+        place = f"{name!r}, line {int(row[1]) + lines_above_header} ({quoted(row[2].strip())})"
+        if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
+            cause = (
+                f"has more than the header's {widths[1]} fields. Put quotes around any cell that "
+                "holds the delimiter"
+                if int(widths[2]) > int(widths[1])
+                else f"has {widths[2]} of the header's {widths[1]} fields: the row is broken or "
+                "the file is truncated. Mend or remove the row"
+            )
+            return InputError(f"{place} {cause}.")
+        if "unterminated quote" in message:
+            return InputError(
+                f"{place} has a quote that is not closed: the row is broken or the file is "
+                f"truncated. If quotes are ordinary text here, pass {option('no_quotes', True)}."
+            )
+    cause = re.sub(r"^.*?Error: | in file \".*\"", "", message.splitlines()[0]).strip(" .")
+    return InputError(f"{name!r} is damaged or truncated: {repr(cause)[1:-1]}.")
