@@ -102,6 +102,7 @@ def test_workbook(tmp_path, rows, assert_clean):
     for row in [["Batch 7"], [], [None, "Item", "Rater", "Label"], *([None, *r] for r in rows)]:
         sheet.append(row)
     sheet["B4"] = "1"  # typed as text, beside the number 1
+    sheet.merge_cells("B6:B7")
     book.save(path := tmp_path / "labels.xlsx")
     assert_clean(co.read(path))
     book.copy_worksheet(sheet)

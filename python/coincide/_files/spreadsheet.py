@@ -26,7 +26,7 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
                 f"{name!r} has no sheet {options.sheet!r}, only {listed(book.sheet_names)}."
             )
         titles = book.sheet_names if options.sheet is None else [options.sheet]
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
     except CalamineError as error:
         raise InputError(f"{name!r} is not a workbook, or is truncated: {error}.") from None
 
@@ -43,7 +43,11 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
         raise InputError(
             f"{name!r} has the sheets {listed(tops)}; pick one with {option('sheet')}."
         )
-    rows = sheets[with_labels[0]].to_python(skip_empty_area=False)
+    sheet = sheets[with_labels[0]]
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for each row
+            row[left : left + 1] = rows[top][left : left + 1]
     table = open_rows(name, rows, workspace, options)
     if len(tops) > 1:
         table.notes.append(f"Read the sheet {with_labels[0]!r}; {option('sheet')} picks another.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
 _PLAIN_DATES = ("%Y/%m/%d", "%d/%b/%y", "%d/%b/%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _ORDERED_DATES = {"dmy": ("%d/%m/%y", "%d/%m/%Y"), "mdy": ("%m/%d/%y", "%m/%d/%Y")}
-_MTURK = "%a %b %d %H:%M:%S %z %Y"
-_ZONES = {"UTC": "+00", "GMT": "+00", "PST": "-08", "PDT": "-07"}
+_ZONES = {"Z": "", "UTC": "", "GMT": "", "PST": "-08", "PDT": "-07"}  # MTurk writes Pacific time
 # Seconds since 1970 in these years; a smaller number is a position, or a duration.
 _EPOCH_SECONDS = (4e8, 4e9)
 
@@ -90,28 +90,7 @@ def _parse(
     given = np.array([bool(t.strip()) and not is_missing_marker(t.strip()) for t in texts], bool)
     if not given.any():
         return np.full(len(texts), np.nan)
-    joined = "\n".join(" ".join(text.replace(",", " ").split()) for text in texts)
-    joined = re.sub(r"(?m)^(\d+)[-./](\w+)[-./](\d+)[T ]?", r"\1/\2/\3 ", joined)
-    joined = re.sub(r"\b(UTC|GMT|PST|PDT)\b", lambda zone: _ZONES[zone[0]], joined)
-
-    def attempt(dates: tuple[str, ...], *more: str) -> str:
-        formats = [date + clock for date in dates for clock in _CLOCKS]
-        formats = [*more, *formats, *(f"{each}{gap}%z" for each in formats for gap in ("", " "))]
-        parsed = f"try_strptime(text, [{', '.join(map(literal, formats))}])"
-        return f"coalesce(epoch_us({parsed})::DOUBLE, 'NaN')"
-
-    is_ordered = r"regexp_matches(text, '^\d\d?/\d\d?/')"
-    selected = [
-        f"CASE WHEN {is_ordered} THEN {attempt(dates)} ELSE 'NaN' END AS {order}"
-        for order, dates in _ORDERED_DATES.items()
-    ]
-    selected += [
-        f"CASE WHEN {is_ordered} THEN 'NaN' ELSE {attempt(_PLAIN_DATES, _MTURK)} END plain"
-    ]
-    lines = "SELECT trim(unnest(string_split($1, chr(10)))) AS text"
-    parsed = connection.execute(
-        f"SELECT {', '.join(selected)} FROM ({lines})", [joined]
-    ).fetchnumpy()
+    parsed = _attempts(texts, connection)
     orders = [options.date_order] if options.date_order else list(_ORDERED_DATES)
     readings = [np.fmax(np.asarray(parsed["plain"]), np.asarray(parsed[order])) for order in orders]
     unread = [given & np.isnan(reading) for reading in readings]
@@ -133,3 +112,32 @@ def _parse(
             text,
         )
     return np.asarray(complete[0], dtype=np.float64)
+
+
+def _attempts(texts: list[str], connection: DuckDBPyConnection) -> Mapping[str, Any]:
+    """Each text read with the day first, with the month first, and in the forms that are plain."""
+    joined = "\n".join(" ".join(text.replace(",", " ").split()) for text in texts)
+    joined = re.sub(r"(?m)^(\d+)[-./](\w+)[-./](\d+)[T ]?", r"\1/\2/\3 ", joined)
+    joined = re.sub(r"(?m)^\w{3} (\w{3} \d+) ([\d:]+ \S+) (\d{4})$", r"\1 \3 \2", joined)
+    joined = re.sub(f"(?m)({'|'.join(_ZONES)})$", lambda zone: _ZONES[zone[0]], joined)
+
+    def attempt(dates: tuple[str, ...]) -> str:
+        formats = ", ".join(literal(date + clock) for date in dates for clock in _CLOCKS)
+        return f"coalesce((epoch_us(try_strptime(text, [{formats}])) - east)::DOUBLE, 'NaN')"
+
+    is_ordered = r"regexp_matches(text, '^\d\d?/\d\d?/')"
+    selected = [f"if({is_ordered}, 'NaN', {attempt(_PLAIN_DATES)}) AS plain"]
+    selected += [f"if({is_ordered}, {attempt(d)}, 'NaN') AS {o}" for o, d in _ORDERED_DATES.items()]
+    # The offset is taken off first: a format with %z would accept 30 February.
+    query = rf"""
+        SELECT {", ".join(selected)} FROM (
+            SELECT trim(part.text) AS text, if(part.sign = '-', -60000000, 60000000)
+                * (60 * ('0' || part.hours)::BIGINT + ('0' || part.minutes)::BIGINT) AS east
+            FROM (
+                SELECT regexp_extract(
+                    unnest(string_split($1, chr(10))),
+                    '^(.*?)(?:([+-])(\d\d):?(\d\d)?)?$', ['text', 'sign', 'hours', 'minutes']
+                ) AS part
+            )
+        )"""
+    return connection.execute(query, [joined]).fetchnumpy()
