@@ -50,6 +50,7 @@ class Alpha final : public AlphaBase {
 
   void add_terms(size_t row, Terms& terms) const override {
     const auto profile = rows()[row];
+    margin_.read_ahead(rows(), row);
     terms.add(0, distance_->within(profile) / static_cast<double>(n_labels_in(profile) - 1));
     margin_.add(profile, 1, terms);
   }

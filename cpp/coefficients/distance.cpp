@@ -7,7 +7,16 @@
 namespace coincide {
 namespace {
 constexpr size_t kFewLabels = 8;  // so few that taking every pair beats any bookkeeping
+
+// Calls body(between), without a virtual call a pair for the commonest scored distance.
+template <class Body>
+double with_inlined(const Distance& distance, Body body) {
+  const auto x = distance.squared_scores();
+  if (x.empty()) return body([&](Code a, Code b) { return distance.between(a, b); });
+  return body([x](Code a, Code b) { return (x[a] - x[b]) * (x[a] - x[b]); });
 }
+
+}  // namespace
 
 Distance::Distance(size_t n_categories) : n_categories_(n_categories), all_codes_(n_categories) {
   std::iota(all_codes_.begin(), all_codes_.end(), Code{0});
@@ -37,15 +46,16 @@ double Distance::within(std::span<const LabelCount> profile) const {
     }
     return 2 * total;
   }
-  if (n <= kFewLabels) {
+  const auto over_pairs = [&](auto distance) {
     for (size_t i = 1; i < n; ++i) {
       for (size_t j = 0; j < i; ++j) {
         total += static_cast<double>(profile[i].count) * static_cast<double>(profile[j].count) *
-                 between(profile[i].code, profile[j].code);
+                 distance(profile[i].code, profile[j].code);
       }
     }
     return 2 * total;
-  }
+  };
+  if (n <= kFewLabels) return with_inlined(*this, over_pairs);
   Buffer<Code> codes(n);
   Buffer<double> masses(n), spreads(n);
   for (size_t i = 0; i < n; ++i) {
@@ -70,7 +80,7 @@ double Distance::within(std::span<const Label> labels) const {
     return 2.0 * total;
   };
   if (is_nominal()) return over_pairs(0, std::not_equal_to<Code>());
-  return over_pairs(0.0, [this](Code a, Code b) { return between(a, b); });
+  return with_inlined(*this, [&](auto distance) { return over_pairs(0.0, distance); });
 }
 
 }  // namespace coincide

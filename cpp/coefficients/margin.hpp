@@ -2,6 +2,7 @@
 
 #include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "platform/compiler.hpp"
 
 namespace coincide {
 
@@ -17,6 +18,12 @@ class Margin {
 
   // Adds a profile's labels, each with the given mass.
   void add(std::span<const LabelCount> profile, double mass, Terms& terms) const;
+
+  // Continuous scores outgrow the cache; asking for a later row's ahead of time hides the wait.
+  void read_ahead(const Profiles& profiles, size_t row) const {
+    if (scores_.size() < kLightGrain || row + 8 >= profiles.size()) return;
+    for (const LabelCount& entry : profiles[row + 8]) prefetch(&scores_[entry.code]);
+  }
 
   struct Pool {
     double mass;

@@ -56,8 +56,8 @@ Merged merge(std::vector<Buffer<Key>> dictionaries, KeyOrder order) {
   return merged;
 }
 
-// One hash table a thread. Gives up once a table outgrows the cache.
-std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load) {
+// One hash table a thread. Gives up once a table has more than `limit` keys.
+std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t limit) {
   const Split split = Split::per_thread(size, kLightGrain / 2);
   Buffer<Code> codes(size);
   std::vector<Buffer<Key>> dictionaries(split.n_parts);
@@ -70,7 +70,7 @@ std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load) {
       load(first, n, keys);
       Code* out = codes.data() + first;
       for (size_t i = 0; i < n; ++i) out[i] = table.code_of(keys[i]);
-      if (table.size() > kFewKeys) too_many = true;
+      if (table.size() > limit) too_many = true;
     });
     dictionaries[part] = table.release();
   });
@@ -181,8 +181,23 @@ Factors within_range(size_t size, const KeyLoader& load, Key low, size_t range) 
 
 Factors factorize(size_t size, const KeyLoader& load, KeyOrder order) {
   check_size(size);
-  if (auto factors = with_few_keys(size, load)) return std::move(*factors);
+  if (auto factors = with_few_keys(size, load, kFewKeys)) return std::move(*factors);
   return with_many_keys(size, load, order);
+}
+
+Factors factorize_scores(size_t size, const KeyLoader& load) {
+  check_size(size);
+  const size_t limit = std::min(size / 16 + kBlock / 2, kFewKeys);
+  if (auto factors = with_few_keys(size, load, limit)) return std::move(*factors);
+  Buffer<KeyedIndex> pairs(size);
+  parallel_for(size, kLightGrain / 2, [&](size_t begin, size_t end) {
+    Key keys[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      load(first, n, keys);
+      for (size_t i = 0; i < n; ++i) pairs[first + i] = {keys[i], static_cast<Offset>(first + i)};
+    });
+  });
+  return by_sorting(std::move(pairs));
 }
 
 Factors factorize_integers(size_t size, const KeyLoader& load) {

@@ -25,4 +25,7 @@ Factors factorize(size_t size, const KeyLoader& load, KeyOrder order = KeyOrder:
 // The same in ascending order, and faster where the keys span a short range, as integer ids do.
 Factors factorize_integers(size_t size, const KeyLoader& load);
 
+// The same, and faster where the keys are either few or nearly all different, as scores are.
+Factors factorize_scores(size_t size, const KeyLoader& load);
+
 }  // namespace coincide

@@ -92,7 +92,7 @@ EncodedNumbers encode_numbers(const Numbers& numbers) {
   };
   const size_t size = numbers.chunks.size();
   Factors factors =
-      type == NumberType::f64 ? factorize(size, keys) : factorize_integers(size, keys);
+      type == NumberType::f64 ? factorize_scores(size, keys) : factorize_integers(size, keys);
 
   if (type == NumberType::f64 && factors.keys.back() == kNanKey) {
     factors.keys.pop_back();

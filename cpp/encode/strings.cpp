@@ -1,9 +1,11 @@
-// A string of up to 7 bytes is its own key. A longer one is keyed by its hash, and every row is
-// then compared with its code's string, so a collision costs a second try and never an error.
+// A string of up to 7 bytes, or up to 7 after a prefix that the column's strings share, is its own
+// key. Any other is keyed by its hash, and its rows are then compared with their code's string, so
+// a collision costs a second try and never a wrong answer.
 #include "encode/strings.hpp"
 
 #include <atomic>
 #include <cstring>
+#include <string>
 
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
@@ -15,6 +17,7 @@ namespace coincide {
 namespace {
 
 constexpr Key kNullKey = Key{8} << 56;
+constexpr Key kPrefixedBit = Key{1} << 62;
 constexpr Key kHashedBit = Key{1} << 63;
 
 template <class Word>
@@ -24,10 +27,56 @@ Key word_at(const char* bytes) {
   return word;
 }
 
-Key key_of(std::string_view text, Key seed) {
+bool same_bytes(const char* a, const char* b, size_t n) {  // n >= 8
+  Key difference = word_at<Key>(a + n - 8) ^ word_at<Key>(b + n - 8);
+  for (size_t i = 0; i + 8 < n; i += 8) difference |= word_at<Key>(a + i) ^ word_at<Key>(b + i);
+  return difference == 0;
+}
+
+// What a sample of the column starts with, such as "worker_".
+class Prefix {
+ public:
+  Prefix(size_t size, const StringLoader& load) {
+    const size_t n_samples = std::min<size_t>(size / 16, 64);
+    for (size_t sample = 0, n_long = 0; sample < n_samples; ++sample) {
+      std::string_view text;
+      load(size * sample / n_samples, 1, &text);
+      if (text.size() < 8) continue;
+      if (n_long++ == 0) bytes_ = text;
+      bytes_.erase(std::mismatch(bytes_.begin(), bytes_.end(), text.begin(), text.end()).first,
+                   bytes_.end());
+      longest_ = std::max(longest_, text.size());
+    }
+    // No longer than it must be: the rest of the column may share less than the sample.
+    length_ = std::min(bytes_.size(), longest_ - std::min<size_t>(longest_, 6));
+    bytes_.resize(length_);
+    bytes_.resize(length_ + 8);
+    head_mask_ = length_ >= 8 ? ~Key{0} : (Key{1} << 8 * length_) - 1;
+  }
+
+  // For a string of 8 bytes or more.
+  bool makes_exact(std::string_view text) const {
+    if (text.size() - length_ > 7) return false;
+    if (length_ > 8) return same_bytes(text.data(), bytes_.data(), length_);
+    return (word_at<Key>(text.data()) & head_mask_) == word_at<Key>(bytes_.data());
+  }
+
+  Key exact_key(std::string_view text) const {
+    const Key last_seven = word_at<Key>(text.data() + text.size() - 8) >> 8;
+    return kPrefixedBit | Key{text.size() - length_} << 56 | last_seven;
+  }
+
+ private:
+  std::string bytes_;
+  size_t length_, longest_ = 0;
+  Key head_mask_;
+};
+
+Key key_of(std::string_view text, const Prefix& prefix, Key seed) {
   const char* bytes = text.data();
   const size_t n = text.size();
   if (n >= 8) {
+    if (prefix.makes_exact(text)) return prefix.exact_key(text);
     Key hash = seed + n * kGoldenStep;
     const auto absorb = [&hash](Key word) {
       constexpr Key kOdd = 0xd6e8feb86659fd93;
@@ -89,16 +138,6 @@ Strings gather(const StringLoader& load, std::span<const Offset> rows) {
   return strings;
 }
 
-bool same_long_strings(std::string_view a, std::string_view b) {
-  const size_t n = a.size();
-  if (n != b.size()) return false;
-  Key difference = word_at<Key>(a.data() + n - 8) ^ word_at<Key>(b.data() + n - 8);
-  for (size_t i = 0; i + 8 < n; i += 8) {
-    difference |= word_at<Key>(a.data() + i) ^ word_at<Key>(b.data() + i);
-  }
-  return difference == 0;
-}
-
 bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) {
   std::atomic<bool> matches{true};
   const auto last = static_cast<Code>(encoded.values.size() - 1);
@@ -110,7 +149,11 @@ bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) 
       for (size_t i = 0; i < n; ++i) values[i] = encoded.values[std::min(codes[i], last)];
       for (size_t i = 0; i < n; ++i) {
         prefetch(values[std::min(i + 24, n - 1)].data());
-        if (rows[i].size() >= 8 && !same_long_strings(rows[i], values[i])) matches = false;
+        const size_t length = rows[i].size();
+        if (length >= 8 &&
+            (length != values[i].size() || !same_bytes(rows[i].data(), values[i].data(), length))) {
+          matches = false;
+        }
       }
     });
   });
@@ -120,11 +163,12 @@ bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) 
 }  // namespace
 
 EncodedStrings encode_strings(size_t size, const StringLoader& load) {
+  const Prefix prefix(size, load);
   for (Key attempt = 1; attempt <= 4; ++attempt) {
     const KeyLoader keys = [&, seed = mix(attempt)](size_t begin, size_t n, Key* out) {
       std::string_view views[kBlock];
       load(begin, n, views);
-      for (size_t i = 0; i < n; ++i) out[i] = key_of(views[i], seed);
+      for (size_t i = 0; i < n; ++i) out[i] = key_of(views[i], prefix, seed);
     };
     Factors factors = factorize(size, keys, KeyOrder::any);
     const bool hashed = std::any_of(factors.keys.begin(), factors.keys.end(),

@@ -42,18 +42,23 @@ bool floats_to_bytes(const void* numbers, size_t n, std::int64_t base, uint8_t* 
   const auto* __restrict in = static_cast<const Float*>(numbers);
   const Float magic = static_cast<Float>(Bits{3} << (sizeof(Float) == 8 ? 51 : 22));
   const Float shift = magic - static_cast<Float>(base);
-  Bits magic_bits, faults = 0;
-  memcpy(&magic_bits, &magic, sizeof magic);
-  for (size_t i = 0; i < n; ++i) {
+  const auto bits_of = [](Float x) {
+    Bits bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+  };
+  constexpr int kSign = 8 * sizeof(Bits) - 1;
+  const auto infinity = static_cast<Bits>(sizeof(Float) == 8 ? 0x7ff0000000000000 : 0x7f800000);
+  Bits faults = 0;
+  for (size_t i = 0; i < n; ++i) {  // masks, as compilers do not vectorise the comparisons
     const Float x = in[i], shifted = x + shift;
-    Bits offset;
-    memcpy(&offset, &shifted, sizeof offset);
-    offset -= magic_bits;
-    const Bits fault = (offset | (offset + 1)) | (shifted - shift == x ? Bits{0} : Bits{256});
-    faults |= x == x ? fault : Bits{0};
-    out[i] = static_cast<uint8_t>(x == x ? offset : Bits{255});
+    const Bits offset = bits_of(shifted) - bits_of(magic);
+    const Bits is_nan = Bits{0} - ((infinity - (bits_of(x) << 1 >> 1)) >> kSign);
+    const Bits rounded = (bits_of(shifted - shift) ^ bits_of(x)) << 1;
+    faults |= ~is_nan & (rounded | (offset | (offset + 1)) >> 8);
+    out[i] = static_cast<uint8_t>(offset | is_nan);
   }
-  return faults < 256;
+  return faults == 0;
 }
 
 bool to_bytes(NumberType type, const void* numbers, size_t n, std::int64_t base, uint8_t* out) {
@@ -97,6 +102,24 @@ void pattern_keys(const uint8_t* __restrict bytes, size_t n, size_t n_digits, si
       const auto offset = static_cast<uint8_t>(bytes[i] - low);
       out[i] = static_cast<uint16_t>(out[i] * radix + (offset < top ? offset : top));
     }
+  }
+}
+
+void sorted_keys(uint32_t (*codes)[kTile], size_t width, unsigned bits, uint64_t* __restrict out) {
+  for (size_t last = 1; last < width; ++last) {  // an insertion network, on all rows at once
+    for (size_t j = last; j; --j) {
+      uint32_t* __restrict low = codes[j - 1], * __restrict high = codes[j];
+      for (size_t i = 0; i < kTile; ++i) {
+        const uint32_t a = low[i], b = high[i];
+        low[i] = a < b ? a : b;
+        high[i] = a < b ? b : a;
+      }
+    }
+  }
+  memset(out, 0, kTile * sizeof *out);
+  for (size_t j = 0; j < width; ++j) {
+    const size_t shift = 64 - bits * (j + 1);
+    for (size_t i = 0; i < kTile; ++i) out[i] |= uint64_t{codes[j][i] + 1} << shift;
   }
 }
 
@@ -161,6 +184,7 @@ uint64_t count_draws(uint64_t state, uint64_t n_draws, size_t n_rows, uint32_t* 
 }  // namespace
 
 extern const Kernels table;
-const Kernels table{to_bytes, byte_range, key_range, pattern_keys, add_drawn_rows, count_draws};
+const Kernels table{to_bytes,    byte_range,     key_range,  pattern_keys,
+                    sorted_keys, add_drawn_rows, count_draws};
 
 }  // namespace coincide::COINCIDE_KERNELS

@@ -15,6 +15,8 @@ struct ByteRange {
 
 inline constexpr std::size_t kDrawTableSize = 4096;  // doubles: fits the first-level cache
 
+inline constexpr std::size_t kTile = 128;
+
 struct Kernels {
   // Writes number - base as a byte and NaN as 255. False if some number is not a whole one in
   // [base, base + 254], a window that must lie inside the type's range.
@@ -31,6 +33,11 @@ struct Kernels {
   void (*pattern_keys)(const std::uint8_t* bytes, std::size_t n, std::size_t n_digits,
                        std::size_t stride, std::uint8_t low, std::uint16_t radix,
                        std::uint16_t* out);
+
+  // Sorts each of kTile rows, whose jth code is codes[j][row], and packs code + 1 into `bits` bits
+  // apiece from the top of its key. kMissing pads a short row.
+  void (*sorted_keys)(std::uint32_t (*codes)[kTile], std::size_t width, unsigned bits,
+                      std::uint64_t* out);
 
   // Adds to `sums` n_draws uniform draws from the rows of `table`, and returns the advanced random
   // state. n_rows is a power of two, width is 4, 8 or 16, and their product <= kDrawTableSize.

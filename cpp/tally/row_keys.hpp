@@ -1,6 +1,6 @@
 // Three ways to pack a whole row into one key, so that counting rows is counting integers.
-// Each has pack(row), which gives kNoKey if the row does not fit and 0 if it is empty,
-// unpack(key, out), and bound(key), the most entries that unpack writes.
+// A row that does not fit has kNoKey, and an empty one 0. bound(key) is the most entries that
+// unpack(key, out) writes.
 #pragma once
 
 #include <bit>
@@ -37,6 +37,7 @@ struct CounterKeys {
 };
 
 // The labels in ascending order: many categories, few raters. Keys sort as profiles do.
+// They are packed many rows at a time, by the sorted_keys kernel.
 struct SortedKeys {
   using Entry = LabelCount;
   unsigned bits;
@@ -46,22 +47,6 @@ struct SortedKeys {
       : bits(static_cast<unsigned>(std::bit_width(n_categories + 1))), slots(64 / bits) {}
   Count capacity() const { return slots; }
 
-  template <class Source>
-  Key pack(std::span<const Source> row) const {
-    if (n_labels_in(row) > slots) return kNoKey;
-    Code codes[64];
-    size_t n = 0;
-    for (const Source& entry : row) {
-      for (Count left = count_of(entry); left; --left) codes[n++] = entry.code;
-    }
-    Key key = 0;
-    for (size_t i = 0; i < n; ++i) {  // each label's rank, without a branch to mispredict
-      unsigned rank = 1;
-      for (size_t j = 0; j < n; ++j) rank += codes[j] < codes[i] + (j < i);
-      key |= Key{codes[i] + 1} << (64 - bits * rank);
-    }
-    return key;
-  }
   size_t bound(Key key) const { return (63 - std::countr_zero(key)) / bits + 1; }
   Entry* unpack(Key key, Entry* out) const {
     Key previous = 0;

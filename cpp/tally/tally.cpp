@@ -2,6 +2,7 @@
 
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
+#include "platform/kernels.hpp"
 #include "tally/row_keys.hpp"
 
 namespace coincide {
@@ -38,6 +39,51 @@ void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Ke
   for (size_t i = 0; i < n; ++i) out[i] = keys.pack(row_at(source, begin + i, scratch));
 }
 
+// Lays rows out as the kernel wants them, and returns the width; marks those that are too long.
+template <class Source>
+size_t fill_tile(const Source& source, size_t begin, size_t n, size_t slots, Code (*codes)[kTile],
+                 Key* too_long) {
+  if constexpr (std::is_same_v<Source, Grid>) {
+    if (source.n_raters <= slots) {
+      const size_t step = source.item_stride();
+      for (size_t rater = 0; rater < source.n_raters; ++rater) {
+        const auto* cells = source.cells->data() + begin * step + rater * source.rater_stride();
+        for (size_t i = 0; i < n; ++i) codes[rater][i] = source.code_of[cells[i * step]];
+      }
+      return source.n_raters;
+    }
+  }
+  Buffer<Label> scratch;
+  size_t width = 0;
+  for (size_t i = 0; i < n; ++i) {
+    const auto row = row_at(source, begin + i, scratch);
+    if (n_labels_in(row) > slots) {
+      too_long[i] = kNoKey;
+      continue;
+    }
+    size_t j = 0;
+    for (const auto& entry : row) {
+      for (Count left = count_of(entry); left; --left) codes[j++][i] = entry.code;
+    }
+    width = std::max(width, j);
+  }
+  return width;
+}
+
+template <class Source>
+void pack_rows(const SortedKeys keys, const Source& source, size_t begin, size_t n, Key* out) {
+  std::fill_n(out, n, 0);
+  for (size_t done = 0; done < n; done += kTile) {
+    const size_t m = std::min(kTile, n - done);
+    alignas(64) Code codes[64][kTile];
+    for (size_t j = 0; j < keys.slots; ++j) std::fill_n(codes[j], kTile, kMissing);
+    Key packed[kTile];
+    const size_t width = fill_tile(source, begin + done, m, keys.slots, codes, out + done);
+    kernels().sorted_keys(codes, width, keys.bits, packed);
+    for (size_t i = 0; i < m; ++i) out[done + i] |= packed[i];
+  }
+}
+
 // A row in the form that merge_rows compares.
 LabelCount* spell_out(std::span<const Label> row, LabelCount* out) {
   return count_labels(row, out);
@@ -56,7 +102,9 @@ Buffer<Count> weigh(const Source& source, std::span<const Code> row_of, size_t n
   if constexpr (!std::is_same_v<Source, Grid>) {
     if (!source.weights.empty()) {
       Buffer<Count> weights(n_rows, 0);
-      for (size_t i = 0; i < row_of.size(); ++i) weights[row_of[i]] += source.weights[i];
+      for (size_t i = 0; i < row_of.size(); ++i) {
+        if (row_of[i] != kMissing) weights[row_of[i]] += source.weights[i];
+      }
       return weights;
     }
   }
@@ -68,13 +116,8 @@ Factors factorize_rows(const Keys keys, const Source& source) {
   const KeyLoader pack = [&](size_t begin, size_t n, Key* out) {
     pack_rows(keys, source, begin, n, out);
   };
-  if (!std::is_same_v<Keys, SortedKeys>) return factorize(source.size(), pack);
-  Buffer<Key> packed(source.size());  // too dear to make more than once
-  parallel_for(packed.size(), 2 * kHeavyGrain,
-               [&](size_t begin, size_t end) { pack(begin, end - begin, &packed[begin]); });
-  return factorize(packed.size(), [&](size_t begin, size_t n, Key* out) {
-    std::copy_n(packed.data() + begin, n, out);
-  });
+  return std::is_same_v<Keys, SortedKeys> ? factorize_scores(source.size(), pack)
+                                          : factorize(source.size(), pack);
 }
 
 // Rows that fit a key are counted as keys; the rest, such as one item with thousands of raters,
@@ -85,8 +128,13 @@ Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source) {
   if (source.size() == 0) return merge_rows(Rows<Entry>());
   Factors factors = factorize_rows(keys, source);
   Buffer<Code>& row_of = factors.codes;
+  if (factors.keys[0] == 0) {  // the empty row, whose code wraps round to kMissing
+    factors.keys.erase(factors.keys.begin());
+    for (Code& row : row_of) --row;
+  }
   Buffer<Offset> unkeyed;
-  const size_t n_keys = factors.keys.size() - (factors.keys.back() == kNoKey);
+  const size_t n_keys =
+      factors.keys.size() - (!factors.keys.empty() && factors.keys.back() == kNoKey);
   for (size_t item = 0; n_keys < factors.keys.size() && item < row_of.size(); ++item) {
     if (row_of[item] != n_keys) continue;
     row_of[item] = static_cast<Code>(n_keys + unkeyed.size());
@@ -100,31 +148,51 @@ Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source) {
   Rows<Entry> rows = build_rows<Entry>(
       n_keys + unkeyed.size(),
       [&](size_t row) {
-        if (row >= n_keys) return unkeyed_row(row).size();
-        return factors.keys[row] ? keys.bound(factors.keys[row]) : 0;
+        return row < n_keys ? keys.bound(factors.keys[row]) : unkeyed_row(row).size();
       },
       [&](size_t row, Entry* out) {
         return row < n_keys ? keys.unpack(factors.keys[row], out)
                             : spell_out(unkeyed_row(row), out);
       });
   rows.weights = weigh(source, row_of, rows.size());
+  if (std::is_same_v<Keys, SortedKeys> && unkeyed.empty())
+    return {share(std::move(rows)), std::move(row_of)};
   Tallied<Entry> merged = merge_rows(std::move(rows));
   remap(row_of, merged.row_of, row_of.data());
   return {std::move(merged.rows), std::move(row_of)};
+}
+
+LabelCount* count_by_histogram(std::span<const Label> labels, Code top, LabelCount* out) {
+  thread_local Buffer<Offset> histogram;
+  histogram.assign(top + 1, 0);
+  Offset* counts = histogram.data();
+  for (const Label& label : labels) ++counts[label.code];
+  for (Code code = 0; code <= top; ++code) {  // the last one is in use, so `out` stays in bounds
+    *out = {code, counts[code]};
+    out += counts[code] != 0;
+  }
+  return out;
 }
 
 }  // namespace
 
 LabelCount* count_labels(std::span<const Label> labels, LabelCount* out) {
   const size_t n = labels.size();
-  Code few[32];
+  Code top = 0;
+  for (const Label& label : labels) top = std::max(top, label.code);
+  if (top < 8 * n) return count_by_histogram(labels, top, out);
+
+  Code few[64];
   Buffer<Code> many(n > std::size(few) ? n : 0);
   Code* sorted = many.empty() ? few : many.data();
   if (many.empty()) {
-    for (size_t i = 0; i < n; ++i) {
-      size_t rank = 0;
-      for (size_t j = 0; j < n; ++j) rank += labels[j].code < labels[i].code + (j < i);
-      sorted[rank] = labels[i].code;
+    Code codes[std::size(few)];
+    for (size_t i = 0; i < n; ++i) codes[i] = labels[i].code;
+    for (Code i = 0; i < n; ++i) {
+      const Code code = codes[i];
+      Code rank = 0;  // counted, since a sort's branches would be mispredicted
+      for (Code j = 0; j < n; ++j) rank += codes[j] < code + (j < i);
+      sorted[rank] = code;
     }
   } else {
     for (size_t i = 0; i < n; ++i) sorted[i] = labels[i].code;
