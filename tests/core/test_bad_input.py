@@ -48,9 +48,9 @@ REFUSALS = {
     "unequal columns": (lambda: long(label=[1, 2, 3]), LENGTHS),
     "ragged rows": (lambda: wide([[1, 2, 3], [1, 2]]), LENGTHS),
     "one dimension": (lambda: wide(np.arange(4)), "2-D|dimension"),
-    "flat list of texts": (lambda: wide(["ab", "ab", "cd"]), "2-D|dimension|row"),
+    "flat list of texts": (lambda: wide(["ab", "ab", "cd"]), "2-D|not str"),
     "three dimensions": (lambda: wide(np.ones((2, 2, 2))), "2-D|dimension"),
-    "matrix as a sequence": (lambda: co.cohen_kappa(np.eye(3), np.eye(3)), "1-D|dimension"),
+    "matrix as a sequence": (lambda: co.cohen_kappa(np.eye(3), np.eye(3)), r"shape \(3, 3\)"),
     **{
         f"unknown column in {frame.__module__}": (
             lambda frame=frame: Ratings.from_long(frame(LONG), label="answer"),
@@ -71,6 +71,9 @@ REFUSALS = {
     "infinity in an array": (lambda: wide(np.array([[1, -np.inf], [1, 1]], "float32")), "inf"),
     "infinity among scores": (lambda: wide(np.array([[0.5, np.inf], [1.5, 1]])), "inf"),
     "infinity in a column": (lambda: long(pl.DataFrame, label=[1.0, 2.0, np.inf, 1.0]), "inf"),
+    "an id as number and as text": (lambda: long(item=[7, "7", 1, 1]), "7.*number.*text"),
+    "a label as number and as text": (lambda: co.cohen_kappa([1, 2], ["1", "2"]), "number.*text"),
+    "scores too far apart": (lambda: alpha([[0, 1e200], [1, 1]], "interval"), "rescale"),
     "complex labels": (lambda: wide(np.array([[1j, 2j], [1j, 1j]])), "complex"),
     **{
         f"null {key} in {frame.__module__}": (

@@ -18,6 +18,7 @@ from reference.compare import MULTI_RATER, TWO_RATER
 from reference.samples import as_columns, as_floats, simulate_codes, simulate_rows, simulate_scores
 
 SIGNIFICANCE = 1e-4
+UNDEFINED = 99.0  # Stands for NaN among values that are sorted.
 
 
 def wide(rows, **options):
@@ -62,14 +63,14 @@ def test_degenerate_binomials(n, p, only):
 
 
 def enumerated_bootstrap(rows, compute):
-    """The exact probability of each value over all resamples. Undefined is infinity."""
+    """The exact probability of each value over all resamples."""
     n, law = len(rows), Counter()
     for chosen in combinations_with_replacement(range(n), n):
         ways = math.factorial(n) / math.prod(map(math.factorial, Counter(chosen).values()))
         try:
-            value = round(float(compute([rows[k] for k in chosen]).value), 10)
+            value = float(compute([rows[k] for k in chosen]).value)
         except ZeroDivisionError:
-            value = math.inf
+            value = UNDEFINED
         law[value] += ways / n**n
     return law
 
@@ -84,10 +85,18 @@ def enumerated_bootstrap(rows, compute):
         ("cohen_kappa", "quadratic"),
     ],
 )
-def test_replicates_follow_the_enumerated_bootstrap(name, option):
-    """Categories stay fixed, ordinal alpha re-ranks, and alpha and Cohen skip lone labels."""
-    categories = [1, 2, 4, 9]
-    rows = [[1, 1, 1], [1, 2, 4], [4, 4, None], [9, 4, 9], [2, None, None]]
+@pytest.mark.parametrize(
+    "categories",
+    [[1, 2, 4, 9], [0.1, 0.3, 0.7, 1.1], [1, 2, 4, 999_999_999], [0.1, 0.3, 1e7 + 0.1, 1e7 + 0.4]],
+    ids=["whole", "inexact", "outlier", "two clumps"],
+)
+def test_replicates_follow_the_enumerated_bootstrap(name, option, categories):
+    """Categories stay fixed, ordinal alpha re-ranks, and alpha and Cohen skip lone labels.
+
+    A resample without the outlier must not be lost in the rounding of sums centred with it.
+    """
+    a, b, c, d = categories
+    rows = [[a, a, a], [a, b, c], [c, c, None], [d, c, d], [b, None, None]]
     if name in TWO_RATER:
         rows = [row[:2] for row in rows]
     used = rows if name in MULTI_RATER else rows[:-1]
@@ -98,11 +107,12 @@ def test_replicates_follow_the_enumerated_bootstrap(name, option):
     assert result.n_undefined == np.isnan(result.distribution).sum()
 
     values = np.array(sorted(law))
-    drawn = np.where(np.isnan(result.distribution), np.inf, result.distribution)
-    cells = np.searchsorted(values, drawn - 1e-9).clip(max=len(values) - 1)
-    np.testing.assert_allclose(drawn, values[cells], atol=1e-9)
-    expected = [20_000 * law[value] for value in values]
-    assert_frequencies(np.bincount(cells, minlength=len(values)), expected)
+    drawn = np.where(np.isnan(result.distribution), UNDEFINED, result.distribution)
+    nearest = np.searchsorted((values[1:] + values[:-1]) / 2, drawn)
+    np.testing.assert_allclose(drawn, values[nearest], rtol=0, atol=1e-6)
+    cell = np.cumsum(np.diff(values, prepend=values[0]) > 1e-5)  # Near-equal values share one.
+    expected = np.bincount(cell, [20_000 * law[value] for value in values])
+    assert_frequencies(np.bincount(cell[nearest], minlength=len(expected)), expected)
 
 
 @pytest.mark.parametrize("n_items", [3, 50, 100_000])
@@ -113,6 +123,15 @@ def test_multinomial_over_profiles(n_items):
     drawn = replicates(co.percent_agreement(co.Ratings.from_table(table)), 20_000) * n_items
     np.testing.assert_allclose(drawn, np.round(drawn), atol=1e-6)
     assert_binomial(np.round(drawn), n_items, n_agreeing / n_items)
+
+
+def test_common_and_rare_profiles_are_drawn_together():
+    """Only the 300 rare profiles disagree; the others are ten common ones."""
+    common = np.repeat(np.arange(10), 2 ** np.arange(1, 11))
+    rare = 10 + 2 * np.arange(300)
+    pairs = np.column_stack([np.r_[common, rare], np.r_[common, rare + 1]])
+    drawn = (1 - replicates(co.percent_agreement(wide(pairs)), 5000)) * len(pairs)
+    assert_binomial(np.round(drawn), len(pairs), 300 / len(pairs))
 
 
 def assert_binomial(draws, n, p):
@@ -168,6 +187,14 @@ def test_percentile_and_basic_intervals_are_the_textbook_ones():
     assert percentile.standard_error == pytest.approx(np.std(percentile.distribution, ddof=1))
 
 
+def efron_interval(value, distribution, acceleration):
+    """The 95% BCa interval of Efron (1987). Ties with the estimate count as half below it."""
+    drawn = distribution[~np.isnan(distribution)]
+    bias = stats.norm.ppf(np.mean(np.sign(np.round(value - drawn, 11)) + 1) / 2)
+    shifted = bias + stats.norm.ppf([0.025, 0.975])
+    return np.quantile(drawn, stats.norm.cdf(bias + shifted / (1 - acceleration * shifted)))
+
+
 @pytest.mark.parametrize(
     ("name", "option", "n_raters"),
     [
@@ -178,9 +205,8 @@ def test_percentile_and_basic_intervals_are_the_textbook_ones():
         ("cohen_kappa", "quadratic", 2),
     ],
 )
-def test_bca_interval_is_efrons(name, option, n_raters):
-    """Efron (1987), with the jackknife's acceleration. Influence values would differ slightly."""
-    rows = simulate_rows(6, 45, n_raters, [1, 1, 1, 2, 3, 6], skill=0.8)
+def test_bca_interval_has_the_jackknife_acceleration(name, option, n_raters):
+    rows = simulate_rows(6, 45, n_raters, [1, 1, 1, 2, 3, 6], skill=0.93)
     keyword = "level" if name == "krippendorff_alpha" else "weights"
     estimate = getattr(co, name)(wide(rows), **{keyword: option})
     result = estimate.bootstrap(9999, method="bca", rng=0)
@@ -189,16 +215,26 @@ def test_bca_interval_is_efrons(name, option, n_raters):
     deviations = np.mean(as_floats(without)) - as_floats(without)
     acceleration = np.sum(deviations**3) / (6 * np.sum(deviations**2) ** 1.5)
     assert abs(acceleration) > 0.02
-    drawn = result.distribution[~np.isnan(result.distribution)]
-    bias = stats.norm.ppf(np.mean(np.sign(estimate.value - drawn) + 1) / 2)
-    shifted = bias + stats.norm.ppf([0.025, 0.975])
-    ends = [
-        np.quantile(drawn, stats.norm.cdf(bias + shifted / (1 - share * acceleration * shifted)))
-        for share in (0.6, 1.2)
-    ]
     assert result.method == "bca"
-    assert np.all(np.min(ends, axis=0) - 1e-3 <= [result.low, result.high])
-    assert np.all(np.max(ends, axis=0) + 1e-3 >= [result.low, result.high])
+    expected = efron_interval(estimate.value, result.distribution, acceleration)
+    assert [result.low, result.high] == pytest.approx(expected, abs=1e-9)
+
+
+def test_bca_interval_on_too_many_items_for_a_jackknife():
+    """Influence values stand in for it. Heavy tails keep the acceleration far from zero."""
+    scores = np.exp(1.2 * simulate_scores(1, 12_000, 2))
+    alpha = co.krippendorff_alpha(wide(scores), "interval")
+    result = alpha.bootstrap(1999, method="bca", rng=0)
+    within, total, square = np.diff(scores)[:, 0] ** 2, scores.sum(1), np.square(scores).sum(1)
+    variance = scores.var()
+    of_variance = square - 2 * scores.mean() * total
+    influence = within.mean() / (2 * variance) * of_variance - within
+    expected, unaccelerated = (
+        efron_interval(alpha.value, result.distribution, acceleration)
+        for acceleration in (stats.skew(influence) / (6 * math.sqrt(len(scores))), 0)
+    )
+    assert np.abs(expected - unaccelerated).max() > 1e-3
+    assert [result.low, result.high] == pytest.approx(expected, abs=1e-5)
 
 
 def test_undefined_replicates_are_counted_and_left_out():

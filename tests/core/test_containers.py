@@ -100,7 +100,7 @@ def test_id_columns(build, name_of):
         pytest.param(lambda ids: ids / 8, id="fractional"),
         pytest.param(lambda ids: ["0" * int(i) + "7" for i in ids], id="leading zeros"),
         pytest.param(lambda ids: ["a" + "\0" * int(i) for i in ids], id="trailing NULs"),
-        pytest.param(lambda ids: [int(i) // 2 if i % 2 else str(i // 2) for i in ids], id="mixed"),
+        pytest.param(lambda ids: [int(i) if i % 2 else f"t{i}" for i in ids], id="mixed"),
         pytest.param(lambda ids: ids.astype("S"), id="bytes"),
         pytest.param(lambda ids: [("page", int(i)) for i in ids], id="tuples"),
         pytest.param(lambda ids: ids.astype("datetime64[D]"), id="numpy dates"),
@@ -222,7 +222,7 @@ def test_counts_and_tables_of_any_type(dtype):
         assert_close(co.cohen_kappa(co.Ratings.from_table(table)).value, 0.7)
 
 
-@pytest.mark.parametrize("table", [name for name in TABLES if name != "dict"])
+@pytest.mark.parametrize("table", ["pandas", "pandas nullable", "polars", "arrow chunked"])
 def test_counts_frame_names_its_categories(table):
     ratings = co.Ratings.from_counts(TABLES[table]({"yes": [3, 0, 1], "no": [0, 3, 1]}))
     assert set(ratings.categories) == {"yes", "no"}

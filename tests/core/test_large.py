@@ -176,7 +176,7 @@ def test_many_text_labels_in_lists():
 @pytest.mark.parametrize(
     "scores", [simulate_scores(8, 5_000, 3, missing=0.1), simulate_codes(8, 5_000, 3, 5)]
 )
-@pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1, -1e9), (1e-100, 0), (1e100, 0)])
+@pytest.mark.parametrize(("scale", "shift"), [(1, 1e9), (1, -1e9), (1e-55, 0), (1e55, 0)])
 def test_interval_alpha_ignores_origin_and_unit(scores, scale, shift):
     plain, moved = (
         co.krippendorff_alpha(co.Ratings.from_wide(data, rows="items"), "interval")
@@ -214,3 +214,29 @@ def test_label_counts_past_32_bits():
     assert ratings.n_labels == first + second
     expected = 1 - (first + second - 1) * within / (first * second)
     assert_close(co.krippendorff_alpha(ratings).value, expected, tolerance=1e-13)
+
+
+@pytest.mark.parametrize("n_raters", [3, 40])
+@pytest.mark.parametrize("n_categories", [60, 1_100])
+@pytest.mark.parametrize(
+    ("level", "scale", "distance"),
+    [
+        ("ratio", {}, lambda a, b: ((a - b) / (a + b)) ** 2),
+        ("polar", {"endpoints": (0, 2e3)}, lambda a, b: (a - b) ** 2 / (a + b) / (4e3 - a - b)),
+        ("circular", {"period": 360}, lambda a, b: np.sin(np.pi * (a - b) / 360) ** 2),
+    ],
+    ids=["ratio", "polar", "circular"],
+)
+def test_other_levels_on_many_values(level, scale, distance, n_categories, n_raters):
+    codes = simulate_codes(9, 12_000 // n_raters, n_raters, n_categories, missing=0.2)
+    item, _, label = vectorised.long_columns(codes)
+    alpha = co.krippendorff_alpha(co.Ratings.from_wide(codes, rows="items"), level, **scale)
+    assert_close(alpha.value, vectorised.alpha_by_distance(item, label, distance))
+
+
+def test_quadratic_level_is_refused_past_its_limit():
+    ratings = co.Ratings.from_wide(np.exp(simulate_scores(10, 100_000, 2)), rows="items")
+    with pytest.raises(co.InputError, match=r"limited to .*200,?000"):
+        co.krippendorff_alpha(ratings, lambda a, b: abs(a - b))
+    with pytest.raises(co.InputError, match=r"limited to .*200,?000"):
+        co.coincidence_matrix(ratings)

@@ -241,3 +241,19 @@ def test_contingency_table_counts_complete_pairs_with_the_first_rater_down():
     table = co.contingency_table(["a", "a", "b", None, "b", "a"], ["b", "b", "b", "a", "c", None])
     assert list(table.categories) == ["a", "b", "c"]
     np.testing.assert_array_equal(table.matrix, [[0, 2, 0], [0, 1, 1], [0, 0, 0]])
+
+
+@pytest.mark.parametrize("far", [10**6, 999_999_999, -(10**12)])
+def test_a_distant_label_that_is_not_in_play_costs_no_precision(far):
+    """It is declared but unused, given to a lone item, or on an item that was dropped."""
+    rows = simulate_rows(12, 30, 2, [0.1, 0.3, 0.7], missing=0.1)
+    categories = sorted([0.1, 0.3, 0.7, far])
+    lone = [*rows, [far, None]]
+    for ratings, used in [
+        (wide(rows, categories=categories), rows),
+        (wide(lone), lone),
+        (wide([*rows, [far, far]]).drop(items=[30]), rows),
+    ]:
+        assert_exact("krippendorff_alpha", ratings, used, "interval", categories)
+        for name, weights in itertools.product(TWO_RATER, ("linear", "quadratic")):
+            assert_exact(name, ratings, used, weights, categories)

@@ -56,7 +56,7 @@ def test_irrcac(view, key, entry):
         compute = getattr(co, FUNCTION_NAMES[coefficient])
         estimate = compute(ratings, weights=weights_named(family))
         assert_close(estimate.observed, entry["pa"], "observed")
-        if coefficient != "percent":
+        if coefficient not in ("percent", "scott"):  # Python irrCAC prints 0 for Scott's.
             assert_close(estimate.expected, entry["pe"], "expected")
     assert_close(estimate.value, entry["value"], "value")
     if (function, coefficient) == ("cac_counts", "krippendorff"):

@@ -59,3 +59,16 @@ def kappa_family(item, rater, label):
         "conger_kappa": (np.sum(own.sum(axis=0) ** 2) - own.power(2).sum()) / n_pairs,
     }
     return {name: (observed - chance) / (1 - chance) for name, chance in chances.items()}
+
+
+def alpha_by_distance(item, label, distance):
+    """Alpha for `distance(a, b)` on arrays. This one is quadratic in the distinct labels."""
+    item = _codes(item)
+    pairable = np.bincount(item)[item] > 1
+    counts, values = _counts(item[pairable], label[pairable]), np.unique(label[pairable])
+    with np.errstate(invalid="ignore"):
+        distances = distance(values[:, None], values)
+    np.fill_diagonal(distances, 0)
+    totals = counts.sum(axis=0)
+    coincidences = counts.T @ sparse.diags_array(1 / (counts.sum(axis=1) - 1)) @ counts
+    return 1 - (totals.sum() - 1) * (coincidences * distances).sum() / (totals @ distances @ totals)
