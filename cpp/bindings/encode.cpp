@@ -87,6 +87,16 @@ void register_numbers(py::module_& module) {
 void register_strings(py::module_& module) {
   py::class_<Strings>(module, "Strings")
       .def("__len__", &Strings::size)
+      .def("edge_bytes",  // which byte values begin or end some string
+           [](const Strings& strings) {
+             Buffer<std::uint8_t> seen(256, 0);
+             for (size_t i = 0; i < strings.size(); ++i) {
+               if (strings[i].empty()) continue;
+               seen[static_cast<std::uint8_t>(strings[i].front())] = 1;
+               seen[static_cast<std::uint8_t>(strings[i].back())] = 1;
+             }
+             return to_numpy(std::move(seen)).view("?");
+           })
       .def("decode", [](const Strings& strings, const char* encoding, size_t begin, size_t end) {
         py::list decoded;
         for (size_t i = begin; i < std::min(end, strings.size()); ++i) {

@@ -18,12 +18,13 @@ def object_array(values: Sequence[Any]) -> NDArray[Any]:
 class Values:
     """An array that is made only when read: millions of item ids rarely are."""
 
-    __slots__ = ("_array", "_take", "size")
+    __slots__ = ("_array", "_take", "size", "strings")
 
     def __init__(self, size: int, take: Callable[[NDArray[Any] | None], NDArray[Any]]) -> None:
         self.size = size
         self._take = take  # positions, or None for all -> values
         self._array: NDArray[Any] | None = None
+        self.strings: _core.Strings | None = None  # the UTF-8 bytes, if they are at hand
 
     @classmethod
     def of(cls, array: NDArray[Any]) -> "Values":
@@ -41,7 +42,9 @@ class Values:
             everything = object_array(strings.decode(encoding, 0, len(strings)))
             return everything if positions is None else everything[positions]
 
-        return cls(len(strings), take)
+        values = cls(len(strings), take)
+        values.strings = strings if encoding == "utf-8" else None
+        return values
 
     @property
     def array(self) -> NDArray[Any]:
