@@ -22,6 +22,8 @@ CLIFF = 5
 SCALING = 1.3
 """Ten times the data may take thirteen times as long, once past the cache."""
 PAST_CACHE = 1_000_000
+LONG_ENOUGH = 1.0
+"""Seconds, from which one run is trusted."""
 LEGEND = f"""\
 Nanoseconds a label (a cell, for wide data), building `Ratings` included. Blank: does not apply.
 `!` over {CLIFF}x the median of its row; `^` over {CLIFF}x the median of its column;
@@ -37,8 +39,10 @@ class Result(NamedTuple):
 
 def measure(cell, with_peers):
     def nanoseconds(work):
-        budget = 0.01 if cell.n_labels < PAST_CACHE / 2 else 0.05
-        return best_time(work, budget=budget, min_runs=1).seconds * 1e9 / cell.n_labels
+        seconds = best_time(work, budget=0, min_runs=1).seconds
+        if seconds < LONG_ENOUGH:  # The first call may have paid for an import or cold memory.
+            seconds = min(seconds, best_time(work, budget=0.01, min_runs=1).seconds)
+        return seconds * 1e9 / cell.n_labels
 
     try:
         ours = nanoseconds(cell.ours)
@@ -61,8 +65,6 @@ def measure_size(size, rows, shapes, before, options):
                 if size > PAST_CACHE / 2 and predicted > options.patience:
                     results[key] = Result(previous.nanoseconds, measured=False)
                 elif cell := GROUPS[group][name](data):
-                    if not before:
-                        measure(cell, options.peers)  # Lazy imports happen here.
                     results[key] = measure(cell, options.peers)
     return results
 

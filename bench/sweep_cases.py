@@ -134,6 +134,11 @@ def array(dtype, order="C"):
     return wide(lambda labels: labels.astype(dtype, order), partial(holds_exactly, dtype=dtype))
 
 
+def is_narrow(data):
+    """Whether two of its raters, or its counts, are still about as large as the data."""
+    return not data.shape.pool and data.shape.raters <= 5
+
+
 def has_whole_labels(data):
     return holds_exactly(data, "int64")
 
@@ -152,14 +157,13 @@ def file(suffix, job=lambda path, level: co.krippendorff_alpha(co.read(path), le
 
 
 def report(path, level):
-    script = "from coincide._cli import main; raise SystemExit(main())"
-    arguments = [sys.executable, "-c", script, "report", path, "--level", level, "--json"]
+    arguments = [sys.executable, "-m", "coincide", "report", path, "--level", level, "--json"]
     subprocess.run(arguments, check=True, capture_output=True)
 
 
 def pairs(convert):
     def prepare(data):
-        if data.shape.pool or data.shape.raters > 5 or not has_whole_labels(data):
+        if not is_narrow(data) or not has_whole_labels(data):
             return None
         a, b = map(convert, data.wide[:, :2].T.copy())
         return Cell(
@@ -170,7 +174,7 @@ def pairs(convert):
 
 
 def counts(data):
-    if data.shape.pool or not has_whole_labels(data) or data.shape.categories > 30:
+    if not is_narrow(data) or not has_whole_labels(data) or data.shape.categories > 30:
         return None
     given = np.column_stack([(data.wide == k).sum(axis=1) for k in range(data.shape.categories)])
     return Cell(lambda: co.krippendorff_alpha(co.Ratings.from_counts(given)), given.size)
@@ -185,7 +189,7 @@ def function(call, peers_of=lambda data: (), *, raters=None, **columns):
     def prepare(data):
         if data.shape.ids is not np.asarray or not data.shape.shuffled:
             return None
-        if data.shape.pool and raters:
+        if raters and not is_narrow(data):
             return None
         if data.shape.pool or columns:
             frame = data.annotated if columns else data.long

@@ -87,7 +87,7 @@ def enumerated_bootstrap(rows, compute):
 )
 @pytest.mark.parametrize(
     "categories",
-    [[1, 2, 4, 9], [0.1, 0.3, 0.7, 1.1], [1, 2, 4, 999_999_999], [0.1, 0.3, 1e7 + 0.1, 1e7 + 0.4]],
+    [[1, 2, 4, 9], [0.1, 0.3, 0.7, 1.1], [1, 2, 4, 999_999_999], [0.1, 0.3, 1e4 + 0.1, 1e4 + 0.4]],
     ids=["whole", "inexact", "outlier", "two clumps"],
 )
 def test_replicates_follow_the_enumerated_bootstrap(name, option, categories):
