@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._errors import InputError, listing
 from coincide._inputs.columns import MISSING, Codes, Column, encode
-from coincide._inputs.values import plain, to_list
+from coincide._inputs.values import as_typed, plain, to_list
 
-_WIDEST_SCORE = 1e60  # sums of fourth powers of differences stay finite, and above 0
+_WIDEST_SCORE = 1e120  # sums of squared differences stay finite, and above 0
 
 
 class Categories(NamedTuple):
@@ -46,11 +46,13 @@ class Categories(NamedTuple):
         if not self.numeric:
             return np.arange(1.0, self.size + 1)
         scores = self.values.astype(np.float64, copy=False)
+        if self.values.dtype.kind in "iu" and 2**53 < np.abs(scores).max() > 1e6 * np.ptp(scores):
+            raise InputError("scores past 2**53 lose their last digits; subtract their minimum")
         if self.values.dtype.kind == "f":
             spread = float(scores.max()) - float(scores.min())
             if spread and not 1 / _WIDEST_SCORE < spread < _WIDEST_SCORE:
                 raise InputError(
-                    f"the scores span {spread:g}, outside the supported 1e-60 to 1e60; rescale them"
+                    f"the scores span {spread:g}, outside 1e-120 to 1e120; rescale them"
                 )
         return scores
 
@@ -91,7 +93,9 @@ def resolve(
     kept = Column(np.arange(len(values), dtype=np.uint32), values)
     if missing is not None:
         markers = set(as_values(missing))
-        labels = [None if value in markers else value for value in to_list(values)]
+        labels = [
+            None if value in markers else value for value in as_typed(to_list(values), markers)
+        ]
         kept = kept.recode(labels)
         if ordered and categories is None:
             categories = [label for label in labels if label is not None] or None
@@ -99,7 +103,7 @@ def resolve(
         kept = kept.sorted()
         return Categories(_checked(kept.values)), kept.codes
     declared = declare(categories)._replace(ordinal=ordered)
-    codes = declared.codes_of(to_list(kept.values))
+    codes = declared.codes_of(as_typed(to_list(kept.values), to_list(declared.values)))
     if (codes == MISSING).any():
         raise InputError(
             f"the labels {listing(to_list(kept.values[codes == MISSING]))} are not in categories "

@@ -9,7 +9,15 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._errors import InputError
 from coincide._inputs.containers import Categorical, as_numeric, mask_of, object_cells, unwrap
-from coincide._inputs.values import Values, object_array, pandas_null, plain, sort_key, to_list
+from coincide._inputs.values import (
+    Values,
+    as_typed,
+    object_array,
+    pandas_null,
+    plain,
+    sort_key,
+    to_list,
+)
 
 MISSING = 0xFFFFFFFF
 Codes = NDArray[np.uint32]
@@ -124,7 +132,10 @@ def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
         return joint, [np.array(codes, np.uint32) for codes in found]
     filled = [array for array in arrays if len(array)] or arrays
     if len({array.dtype for array in filled}) == 1:
-        joint = encode(np.concatenate(filled))
+        values = np.concatenate(filled)
+        if values.dtype.kind == "f" and len(values) < 1000:  # a short scale, in mixed precisions
+            values = np.array(as_typed(values.tolist(), values.tolist()))
+        joint = encode(values)
     else:  # numpy's common type could round integers or turn numbers into text
         joint = encode([value for array in filled for value in to_list(array)])
     return joint, np.split(joint.codes, np.cumsum([len(array) for array in arrays])[:-1])
@@ -151,14 +162,24 @@ def _encode_objects(cells: Any) -> Column:
     codes = _core.remap(codes, plain_codes)
     if as_numeric(values) is not None:
         return Column(codes, Values.positions(len(values))).recode(values)
+    _refuse_twins(values)
+    return Column(codes, object_array(values))
+
+
+def _refuse_twins(values: list[Any]) -> None:
     texts = {value for value in values if isinstance(value, str)}
     for value in values if texts else ():
-        if isinstance(value, int | float) and texts & {str(value), f"{float(value):.17g}"}:
+        if isinstance(value, bytes):
+            kind, spellings = "bytes", {value.decode(errors="replace")}
+        elif isinstance(value, int | float):
+            kind, spellings = "a number", {str(value), str(value).removesuffix(".0")}
+        else:
+            continue
+        if texts & spellings:
             raise InputError(
-                f"{value!r} occurs both as a number and as text, which would count as two "
-                "different values; convert the column to one type"
+                f"{value!r} occurs both as {kind} and as text, which would count as two different "
+                "values; convert the data to one type"
             )
-    return Column(codes, object_array(values))
 
 
 def _encode_array(array: NDArray[Any]) -> Column:

@@ -33,9 +33,7 @@ def read_counts(counts: Any, categories: Any) -> Contents:
 def read_table(table: Any, categories: Any) -> Contents:
     matrix, names = _matrix(table)
     row_names = names
-    if is_pandas(table, "DataFrame") and not (
-        is_pandas(table.index, "RangeIndex") and table.index.name is None and table.index.start == 0
-    ):
+    if is_pandas(table, "DataFrame") and not _rows_are_unlabelled(table):
         row_names = encode(table.index)
     elif matrix.shape[0] != matrix.shape[1]:
         raise InputError(
@@ -53,6 +51,13 @@ def read_table(table: Any, categories: Any) -> Contents:
     return Contents(data, scale, None, Values.positions(2), tabulated=True)
 
 
+def _rows_are_unlabelled(frame: Any) -> bool:
+    """pandas numbers the rows by itself; those numbers are labels only if the columns use them."""
+    index = frame.index
+    numbered = is_pandas(index, "RangeIndex") and index.name is None and index.start == 0
+    return numbered and set(frame.columns) != set(index)
+
+
 def _matrix(data: Any) -> tuple[NDArray[Any], Column | None]:
     """The cells as numbers, and the columns' labels if it is a frame."""
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
@@ -63,7 +68,7 @@ def _matrix(data: Any) -> tuple[NDArray[Any], Column | None]:
         columns = named_columns(data)
         refuse_empty(len(columns))
         pieces = [unwrap(container) for _, container in columns]
-        refuse_id_column(columns[0][0], pieces[0])
+        refuse_id_column(columns[0][0], pieces)
         names = encode(data.columns if is_pandas(data, "DataFrame") else [n for n, _ in columns])
     else:
         pieces, shape, row_major = grid_cells(data)

@@ -1,14 +1,14 @@
 """Named columns out of pandas, polars, Arrow and DuckDB tables and dicts."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from coincide._errors import InputError, listing
 from coincide._inputs.columns import Column, encode
-from coincide._inputs.containers import from_arrow, is_pandas
+from coincide._inputs.containers import as_numeric, from_arrow, is_pandas
 
 _ID_NAMES = {"", "id", "index", "unnamed: 0"} | {
     name + suffix
@@ -35,7 +35,10 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[t
 
     if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
         _check_names(list(data.keys()), names)
-        return list(data.items()) if names is None else [(name, data[name]) for name in names]
+        found = list(data.items()) if names is None else [(name, data[name]) for name in names]
+        if isinstance(data, Mapping):
+            refuse_misaligned(column for _, column in found)
+        return found
     if hasattr(data, "get_column"):  # polars: whole frames can hold types that do not export
         _check_names(data.columns, names)
         return [(name, data.get_column(name)) for name in names or data.columns]
@@ -81,12 +84,29 @@ def check_lengths(lengths: Mapping[Any, int]) -> None:
         raise InputError(f"unequal lengths: {sizes}; pad with None where a label is missing")
 
 
-def refuse_id_column(name: object, container: Any) -> None:
-    """A frame's id column would pass for one more rater or category, and still give a number."""
-    if isinstance(name, str) and name.lower() in _ID_NAMES:
-        column = encode(container)
-        if 2 < len(column) == column.n_values:
+def refuse_misaligned(lines: Iterable[Any]) -> None:
+    """Columns are paired by position, which is wrong for Series whose indexes are reordered."""
+    indexes = [line.index for line in lines if is_pandas(line, "Series")]
+    for other in indexes[1:]:
+        first = indexes[0]
+        comparable = len(first) == len(other) and not first.equals(other)
+        if comparable and first.isin(other).all() and other.isin(first).all():
+            raise InputError(
+                "two Series have the same index in different orders; align them with "
+                "b.reindex(a.index), or pass .to_numpy() of each to pair them by position"
+            )
+
+
+def refuse_id_column(name: object, lines: Sequence[Any]) -> None:
+    """A first column of ids would pass for one more rater or category, and still give a number."""
+    named_like_ids = isinstance(name, str) and name.lower() in _ID_NAMES
+    if len(lines) < 2 or not (named_like_ids or as_numeric(lines[0]) is None):
+        return
+    column = encode(lines[0])
+    if (2 if named_like_ids else 5) < len(column) == column.n_values:
+        text = column.values.dtype == object
+        if named_like_ids or (text and set(column.values).isdisjoint(encode(lines[1]).values)):
             raise InputError(
                 f"column {name!r} looks like ids, not ratings; drop it or make it the index "
-                "(or rename it if it does hold ratings)"
+                "(if it does hold ratings, move it from the first place)"
             )

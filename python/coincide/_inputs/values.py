@@ -2,7 +2,7 @@
 
 import numbers
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -89,6 +89,13 @@ def plain(value: Any) -> Any:
         if not isinstance(exact, np.timedelta64):
             return int(exact) if float(exact).is_integer() and exact == int(exact) else float(exact)
     return value
+
+
+def as_typed(values: list[Any], typed: Iterable[Any]) -> list[Any]:
+    """The values, with each single-precision 0.1 replaced by the 0.1 among those `typed`."""
+    fractions = [x for x in typed if type(x) is float and x % 1 and abs(x) < 1e30]
+    twins = {float(np.float32(x)): x for x in fractions if float(str(np.float32(x))) == x}
+    return [twins.get(value, value) for value in values] if twins else values
 
 
 def sort_key(value: Any) -> tuple[int, Any]:

@@ -13,7 +13,13 @@ from coincide._inputs.categories import resolve
 from coincide._inputs.columns import Column, concatenate, encode, merge_dictionaries
 from coincide._inputs.containers import as_numeric, is_pandas, unwrap
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
-from coincide._inputs.frames import check_lengths, is_frame, named_columns, refuse_id_column
+from coincide._inputs.frames import (
+    check_lengths,
+    is_frame,
+    named_columns,
+    refuse_id_column,
+    refuse_misaligned,
+)
 from coincide._inputs.values import Values, object_array
 
 _BYTE_VALUES = 255
@@ -35,13 +41,7 @@ def read_wide(data: Any, rows: str, categories: Any, missing: Any) -> Contents:
 
 def read_pair(first: Any, second: Any, categories: Any, missing: Any) -> Contents:
     """Two raters' labels for the same items, in the same order."""
-    if is_pandas(first, "Series") and is_pandas(second, "Series"):
-        a, b = first.index, second.index
-        if not a.equals(b) and len(a) == len(b) and a.isin(b).all() and b.isin(a).all():
-            raise InputError(
-                "the two Series have the same index in different orders; align them with "
-                "b.reindex(a.index), or pass .to_numpy() of each to pair them by position"
-            )
+    refuse_misaligned((first, second))
     pieces = [_line(first), _line(second)]
     n_items = len(pieces[0])
     if len(pieces[1]) != n_items:
@@ -63,6 +63,7 @@ def grid_cells(data: Any) -> tuple[list[Any], tuple[int, int], bool]:
             _check_rows(data)
             return [list(chain.from_iterable(data))], (len(data), len(data[0])), True
         if kinds != {np.ndarray} or len(data) < 100 or len({row.dtype for row in data}) > 1:
+            refuse_misaligned(data)
             lines = [_line(row) for row in data]
             check_lengths({f"row {i}": len(line) for i, line in enumerate(lines)})
             return lines, (len(lines), len(lines[0])), True
@@ -97,13 +98,13 @@ def _frame_cells(frame: Any) -> tuple[list[Any], tuple[int, int], bool, Values |
             dtypes = set(frame.dtypes)
             if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
                 array = frame.to_numpy()
-                refuse_id_column(names[0], array[:, 0])
+                refuse_id_column(names[0], list(array.T[:2]))
                 return *grid_cells(array), row_ids, Values.of(names.to_numpy())
     columns = named_columns(frame)
     refuse_empty(len(columns))
     lines = [_line(container) for _, container in columns]
     check_lengths({name: len(line) for (name, _), line in zip(columns, lines, strict=True)})
-    refuse_id_column(columns[0][0], lines[0])
+    refuse_id_column(columns[0][0], lines)
     column_ids = Values.of(object_array([name for name, _ in columns]))
     return lines, (len(lines[0]), len(lines)), False, row_ids, column_ids
 
