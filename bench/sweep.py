@@ -6,6 +6,8 @@ python bench/sweep.py pairs --shapes labels --peers       # the fastest peer bes
 """
 
 import argparse
+import importlib
+import math
 import statistics
 import sys
 import tempfile
@@ -22,13 +24,15 @@ CLIFF = 5
 SCALING = 1.3
 """Ten times the data may take thirteen times as long, once past the cache."""
 PAST_CACHE = 1_000_000
-LONG_ENOUGH = 1.0
+LONG_ENOUGH = 0.25
 """Seconds, from which one run is trusted."""
+PEER_MODULES = ("evalica", "pingouin", "sklearn.metrics", "statsmodels.stats.inter_rater")
 LEGEND = f"""\
 Nanoseconds a label (a cell, for wide data), building `Ratings` included. Blank: does not apply.
 `!` over {CLIFF}x the median of its row; `^` over {CLIFF}x the median of its column;
 `+` over {SCALING}x its cost at the size before, from {PAST_CACHE:,} labels up;
-`(n)` the fastest peer, `<` if that beats us; `~` too slow to run, so the size before is shown."""
+`(n)` the fastest peer, `<` if that beats us; `~` too slow to run, so the size before is shown,
+as it is for a peer that is too slow."""
 
 
 class Result(NamedTuple):
@@ -54,6 +58,7 @@ def measure(cell, with_peers):
 def measure_size(size, rows, shapes, before, options):
     """`{(group, name, shape): result}`. `before` holds the same for the size before."""
     results = {}
+    affordable = options.patience * 1e9 / size if size >= PAST_CACHE else math.inf
     for shape in shapes:
         print(f"{size:,} labels, {shape}".ljust(40), end="\r", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
@@ -61,11 +66,14 @@ def measure_size(size, rows, shapes, before, options):
             for group, name in rows:
                 key = group, name, shape
                 previous = before.get(key)
-                predicted = previous.nanoseconds * size / 1e9 if type(previous) is Result else 0
-                if size > PAST_CACHE / 2 and predicted > options.patience:
+                previous = previous if type(previous) is Result else Result(0)
+                if previous.nanoseconds > affordable:
                     results[key] = Result(previous.nanoseconds, measured=False)
                 elif cell := GROUPS[group][name](data):
-                    results[key] = measure(cell, options.peers)
+                    with_peers = options.peers and (previous.peer or 0) <= affordable
+                    results[key] = measure(cell, with_peers)
+                    if options.peers and not with_peers and type(results[key]) is Result:
+                        results[key] = results[key]._replace(peer=previous.peer)
     return results
 
 
@@ -109,6 +117,8 @@ def main():
     if not rows or not shapes:
         parser.error("no row or no shape has such a name")
 
+    for module in ("scipy.special", *(PEER_MODULES if options.peers else ())):
+        importlib.import_module(module)
     warnings.simplefilter("ignore")  # The smallest samples leave some coefficients undefined.
     print(f"{describe_machine()}\n\n{LEGEND}")
     before, size_before = {}, 0
