@@ -7,7 +7,6 @@ python bench/sweep.py pairs --shapes labels --peers       # the fastest peer bes
 
 import argparse
 import importlib
-import math
 import statistics
 import sys
 import tempfile
@@ -37,49 +36,57 @@ as it is for a peer that is too slow."""
 
 class Result(NamedTuple):
     nanoseconds: float
+    n_labels: int
     peer: float | None = None
     measured: bool = True
 
 
-def measure(cell, with_peers):
-    def nanoseconds(work):
-        seconds = best_time(work, budget=0, min_runs=1).seconds
-        if seconds < LONG_ENOUGH:  # The first call may have paid for an import or cold memory.
-            seconds = min(seconds, best_time(work, budget=0.01, min_runs=1).seconds)
-        return seconds * 1e9 / cell.n_labels
+def nanoseconds(work, n_labels):
+    seconds = best_time(work, budget=0, min_runs=1).seconds
+    if seconds < LONG_ENOUGH:  # The first call may have paid for an import or cold memory.
+        seconds = min(seconds, best_time(work, budget=0.01, min_runs=1).seconds)
+    return seconds * 1e9 / n_labels
 
+
+def measure(prepare, data, previous, growth, options):
+    """A Result, or the text to show. `previous` is the same for `growth` times less data."""
+
+    def too_slow(cost):
+        seconds = cost * previous.n_labels * growth / 1e9
+        return data.size >= PAST_CACHE and seconds > options.patience
+
+    if type(previous) is not Result:
+        previous = Result(0, 0)
+    if too_slow(previous.nanoseconds):
+        return previous._replace(n_labels=previous.n_labels * growth, measured=False)
+    if not (cell := prepare(data)):
+        return ""
     try:
-        ours = nanoseconds(cell.ours)
+        ours = nanoseconds(cell.ours, cell.n_labels)
     except co.InputError:
         return "refused"
-    return Result(ours, min(map(nanoseconds, cell.peers), default=None) if with_peers else None)
+    peer = previous.peer
+    if options.peers and not too_slow(peer or 0):
+        peer = min((nanoseconds(work, cell.n_labels) for work in cell.peers), default=None)
+    return Result(ours, cell.n_labels, peer)
 
 
-def measure_size(size, rows, shapes, before, options):
+def measure_size(size, rows, shapes, before, growth, options):
     """`{(group, name, shape): result}`. `before` holds the same for the size before."""
     results = {}
-    affordable = options.patience * 1e9 / size if size >= PAST_CACHE else math.inf
     for shape in shapes:
         print(f"{size:,} labels, {shape}".ljust(40), end="\r", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
             data = Data(SHAPES[shape], size, Path(folder))
             for group, name in rows:
                 key = group, name, shape
-                previous = before.get(key)
-                previous = previous if type(previous) is Result else Result(0)
-                if previous.nanoseconds > affordable:
-                    results[key] = Result(previous.nanoseconds, measured=False)
-                elif cell := GROUPS[group][name](data):
-                    with_peers = options.peers and (previous.peer or 0) <= affordable
-                    results[key] = measure(cell, with_peers)
-                    if options.peers and not with_peers and type(results[key]) is Result:
-                        results[key] = results[key]._replace(peer=previous.peer)
+                results[key] = measure(GROUPS[group][name], data, before.get(key), growth, options)
     return results
 
 
 def describe(key, results, before):
     """One cell of a table, with its marks."""
-    result = results.get(key, "")
+    result = results[key]
     if isinstance(result, str):
         return result
     timed = {other: r.nanoseconds for other, r in results.items() if type(r) is Result}
@@ -104,7 +111,10 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=float, default=[1e2, 1e5, 1e6, 1e7])
     parser.add_argument("--peers", action="store_true", help="time other libraries too (slow)")
     parser.add_argument(
-        "--patience", type=float, default=3, help="skip cells likely to take more seconds than this"
+        "--patience",
+        type=float,
+        default=10,
+        help="skip cells likely to take more seconds than this",
     )
     options = parser.parse_args()
     rows = [
@@ -121,9 +131,9 @@ def main():
         importlib.import_module(module)
     warnings.simplefilter("ignore")  # The smallest samples leave some coefficients undefined.
     print(f"{describe_machine()}\n\n{LEGEND}")
-    before, size_before = {}, 0
+    before, size_before = {}, 1
     for size in sorted(map(int, options.sizes)):
-        results = measure_size(size, rows, shapes, before, options)
+        results = measure_size(size, rows, shapes, before, size // size_before, options)
         comparable = before if size_before >= PAST_CACHE else {}
         table = {row: ["/".join(row)] for row in rows}
         for row, shape in product(rows, shapes):
