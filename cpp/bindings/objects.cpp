@@ -135,9 +135,27 @@ py::tuple by_equality(const py::tuple& column) {
   return py::make_tuple(to_numpy(std::move(codes)), py::list(known));
 }
 
+// The cells of rows that are lists or tuples of one length, end to end; None for other rows.
+py::object flatten(const py::handle& grid) {
+  py::ssize_t width = 0;
+  py::list flat;  // made first: an allocation can run a collection, and so Python code
+  const Cells rows = cells_of(grid);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    prefetch(rows[std::min(i + 16, rows.size() - 1)]);
+    if (!PyList_Check(rows[i]) && !PyTuple_Check(rows[i])) return py::none();
+    if (i == 0) width = PySequence_Fast_GET_SIZE(rows[i]);
+    if (PySequence_Fast_GET_SIZE(rows[i]) != width) return py::none();
+    for (PyObject* cell : cells_of(rows[i])) {
+      if (PyList_Append(flat.ptr(), cell)) throw py::error_already_set();
+    }
+  }
+  return flat;
+}
+
 }  // namespace
 
 void register_objects(py::module_ module) {
+  module.def("flatten", flatten);
   module.def("objects_as_numbers", as_numbers);
   module.def("objects_as_strings", as_strings);
   module.def("objects_by_equality", by_equality);

@@ -23,14 +23,25 @@ struct Merged {
 
 Factors by_sorting(Buffer<KeyedIndex> pairs) {
   sort_by_key(pairs);
-  Factors result{Buffer<Code>(pairs.size()), Buffer<Key>(pairs.size())};
-  size_t n_keys = 0;
-  for (size_t i = 0; i < pairs.size(); ++i) {
-    n_keys += i == 0 || pairs[i].key != pairs[i - 1].key;
-    result.keys[n_keys - 1] = pairs[i].key;
-    result.codes[pairs[i].index] = static_cast<Code>(n_keys - 1);
-  }
-  result.keys.resize(n_keys);
+  const auto is_new = [&](size_t i) { return i == 0 || pairs[i].key != pairs[i - 1].key; };
+  const Split split = Split::per_thread(pairs.size(), kLightGrain);
+  std::vector<Code> before(split.n_parts + 1);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Code n_new = 0;
+    for (size_t i = begin; i < end; ++i) n_new += is_new(i);
+    before[part + 1] = n_new;
+  });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  Factors result{Buffer<Code>(pairs.size()), Buffer<Key>(before.back())};
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Code code = before[part] - 1;
+    for (; begin < end && !is_new(begin); ++begin) result.codes[pairs[begin].index] = code;
+    for (size_t i = begin; i < end; ++i) {
+      code += is_new(i);
+      result.keys[code] = pairs[i].key;
+      result.codes[pairs[i].index] = code;
+    }
+  });
   return result;
 }
 
@@ -56,7 +67,7 @@ Merged merge(std::vector<Buffer<Key>> dictionaries, KeyOrder order) {
   return merged;
 }
 
-// One hash table a thread. Gives up once a table has more than `limit` keys.
+// One hash table a thread. Gives up once a table has more than `limit` keys and they keep coming.
 std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t limit) {
   const Split split = Split::per_thread(size, kLightGrain / 2);
   Buffer<Code> codes(size);
@@ -69,8 +80,10 @@ std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t 
       if (too_many.load(std::memory_order_relaxed)) return;
       load(first, n, keys);
       Code* out = codes.data() + first;
+      const size_t known = table.size();
       for (size_t i = 0; i < n; ++i) out[i] = table.code_of(keys[i]);
-      if (table.size() > limit) too_many = true;
+      const bool mostly_new = table.size() - known > kBlock / 3;
+      if (table.size() > (mostly_new ? limit : 8 * kFewKeys)) too_many = true;
     });
     dictionaries[part] = table.release();
   });
@@ -187,7 +200,7 @@ Factors factorize(size_t size, const KeyLoader& load, KeyOrder order) {
 
 Factors factorize_scores(size_t size, const KeyLoader& load) {
   check_size(size);
-  const size_t limit = std::min(size / 16 + kBlock / 2, kFewKeys);
+  const size_t limit = std::min(size / 16 + kBlock / 2, 2 * kFewKeys);
   if (auto factors = with_few_keys(size, load, limit)) return std::move(*factors);
   Buffer<KeyedIndex> pairs(size);
   parallel_for(size, kLightGrain / 2, [&](size_t begin, size_t end) {

@@ -53,7 +53,10 @@ static inline CpuLevel cpu_level() {
 
 using FourDoubles = double __attribute__((vector_size(32)));
 
-static inline void prefetch(const void* address) { __builtin_prefetch(address); }
+static inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");  // or GCC deletes a loop that only prefetches
+}
 
 static inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
   return static_cast<std::uint64_t>(static_cast<unsigned __int128>(a) * b >> 64);

@@ -121,9 +121,9 @@ Factors factorize_rows(const Keys keys, const Source& source) {
 }
 
 // Rows that fit a key are counted as keys; the rest, such as one item with thousands of raters,
-// are spelt out and join them in the merge.
+// are spelt out and join them in the merge. No row has more than `longest` entries.
 template <class Keys, class Source>
-Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source) {
+Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source, size_t longest) {
   using Entry = typename Keys::Entry;
   if (source.size() == 0) return merge_rows(Rows<Entry>());
   Factors factors = factorize_rows(keys, source);
@@ -148,7 +148,12 @@ Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source) {
   Rows<Entry> rows = build_rows<Entry>(
       n_keys + unkeyed.size(),
       [&](size_t row) {
-        return row < n_keys ? keys.bound(factors.keys[row]) : unkeyed_row(row).size();
+        if (row < n_keys) return keys.bound(factors.keys[row]);
+        if constexpr (std::is_same_v<Source, Grid>) {
+          return std::min(source.n_raters, longest);
+        } else {
+          return std::min(unkeyed_row(row).size(), longest);
+        }
       },
       [&](size_t row, Entry* out) {
         return row < n_keys ? keys.unpack(factors.keys[row], out)
@@ -211,12 +216,13 @@ template <class Source>
 Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories) {
   const CounterKeys counters(n_categories);
   const SortedKeys sorted(n_categories);
-  return counters.capacity() >= sorted.capacity() ? tally(counters, source) : tally(sorted, source);
+  return counters.capacity() >= sorted.capacity() ? tally(counters, source, n_categories)
+                                                  : tally(sorted, source, n_categories);
 }
 
 template <class Source>
 Tallied<Label> tally_patterns(const Source& source, size_t n_categories, size_t n_raters) {
-  return tally(RaterKeys(n_categories, n_raters), source);
+  return tally(RaterKeys(n_categories, n_raters), source, n_raters);
 }
 
 template Tallied<LabelCount> tally_profiles(const Grid&, size_t);

@@ -101,7 +101,8 @@ def resolve(
             categories = [label for label in labels if label is not None] or None
     if categories is None:
         kept = kept.sorted()
-        return Categories(_checked(kept.values)), kept.codes
+        moved = (kept.codes != np.arange(len(values))).any()
+        return Categories(_checked(kept.values)), kept.codes if moved else None
     declared = declare(categories)._replace(ordinal=ordered)
     codes = declared.codes_of(as_typed(to_list(kept.values), to_list(declared.values)))
     if (codes == MISSING).any():

@@ -46,6 +46,7 @@ def read_long(
     columns = {role: read[name] for role, name in names.items()}
     items = combine([read[name] for name in item_names])
     del read, main
+    labels = labels.sorted()  # here, so that the unsorted codes are freed before the peak
     if "rater" in columns:
         columns["rater"] = columns["rater"].sorted()
     if "by" in columns:

@@ -1,7 +1,6 @@
 """Items by raters, either way round."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -58,16 +57,14 @@ def _line(data: Any) -> Any:
 def grid_cells(data: Any) -> tuple[list[Any], tuple[int, int], bool]:
     """Columns that hold all the cells end to end, the shape, and whether rows are adjacent."""
     if isinstance(data, list | tuple):
-        kinds = set(map(type, data))
-        if kinds <= {list, tuple}:
-            _check_rows(data)
-            return [list(chain.from_iterable(data))], (len(data), len(data[0])), True
-        if kinds != {np.ndarray} or len(data) < 100 or len({row.dtype for row in data}) > 1:
+        refuse_empty(len(data))
+        if (cells := _core.flatten(data)) is not None:
+            return [cells], (len(data), len(data[0])), True
+        if len(data) < 100 or not _are_alike_arrays(data):
             refuse_misaligned(data)
             lines = [_line(row) for row in data]
             check_lengths({f"row {i}": len(line) for i, line in enumerate(lines)})
             return lines, (len(lines), len(lines[0])), True
-        _check_rows(data)
     array = data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
     if array.ndim != 2:
         raise InputError(
@@ -82,10 +79,8 @@ def grid_cells(data: Any) -> tuple[list[Any], tuple[int, int], bool]:
     return (list(array), shape, True) if shape[0] < shape[1] else (list(array.T), shape, False)
 
 
-def _check_rows(rows: Sequence[Any]) -> None:
-    refuse_empty(len(rows))
-    if len(set(map(len, rows))) > 1:
-        check_lengths({f"row {i}": len(row) for i, row in enumerate(rows)})
+def _are_alike_arrays(rows: Sequence[Any]) -> bool:
+    return set(map(type, rows)) == {np.ndarray} and len({(r.dtype, r.shape) for r in rows}) == 1
 
 
 def _frame_cells(frame: Any) -> tuple[list[Any], tuple[int, int], bool, Values | None, Values]:
