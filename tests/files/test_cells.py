@@ -21,6 +21,9 @@ from coincide._files import ReadOptions, clean_labels, load
         (["1", "NA", "n/a", "NaN", ""], {}, [1, None, None, None, None]),
         (["EU", "NA", "None"], {}, ["EU", "NA", "None"]),
         (["1", "1.0", "2", "None", "NA"], {}, ["1", "1", "2", "None", None]),
+        (["1", "-"], {}, [1, None]),
+        (["+", "0", "-"], {}, ["+", "0", "-"]),
+        (["Yes.", "Yes"], {"ignore_case": True}, ["Yes", "Yes"]),
         (["1", "NA"], {"categories": [1, "NA"]}, ["1", "NA"]),
         (["1", "-9.0", "skip"], {"missing": [-9, "skip"]}, [1, None, None]),
         (["0.5", "Tie", "2.0"], {"recode": {"Tie": 0, 2: 3}}, [0.5, 0, 3]),
@@ -50,6 +53,8 @@ def test_labels(cells, options, labels):
         (["2.5", "3,5"], "mix decimal commas"),
         (["2", "inf"], "'inf'.*--missing"),
         (["yes", "#REF!"], "'#REF!'"),
+        (["Yes", "Yes."], "full stop"),
+        (["2.5", "ca. 3", "1", "2"], "scores, except 'ca. 3'"),
         (["2", "1e999"], "too large"),
         (["a|b", "b|a"], "--separator"),
         (["a", '[{"start": 1}]'], "structure"),
@@ -58,6 +63,18 @@ def test_labels(cells, options, labels):
 def test_doubtful_labels_are_refused_with_their_place(labels_file, cells, message):
     with pytest.raises(ValueError, match=f"data row 2: .*{message}"):
         co.read(labels_file(*cells))
+
+
+def test_many_scores_follow_the_same_rules():
+    scores = [eighths / 8 for eighths in range(-20_000, 20_000)]
+    cells = [*map(str, scores), "NA", "--", "1e-9"]
+    options = ReadOptions(missing=["2000.125"], recode={"2000.375": 0})
+    changed = [{2000.125: None, 2000.375: 0}.get(score, score) for score in scores]
+    assert clean_labels(cells, options).labels == [*changed, None, None, 1e-9]
+    assert clean_labels(np.array(scores), options).labels == changed
+    assert clean_labels(cells, ReadOptions(labels_as="text")).labels == cells
+    with pytest.raises(ValueError, match=r"'2000\.125', '2000\.1250'"):
+        clean_labels([*cells, "2000.1250"], ReadOptions())
 
 
 def test_missing_labels_are_counted(labels_file):

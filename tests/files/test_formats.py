@@ -62,9 +62,10 @@ def records(rows):
     "dump",
     [
         lambda each: "\n".join(json.dumps(r, ensure_ascii=False) for r in each),
+        lambda each: "\r".join(map(json.dumps, each)),
         lambda each: json.dumps(each, indent=2),
     ],
-    ids=["lines", "array"],
+    ids=["lines", "cr", "array"],
 )
 def test_json(write, rows, assert_clean, dump, encoding):
     path = write(dump(records(rows)).encode(encoding), "labels.json")
@@ -152,11 +153,13 @@ DAMAGED = {
     "stray quotes": ('item\trater\tlabel\tnote\n1\ta\tx\t"so\n1\tb\tx\t5"\n', "line 2.*no-quotes"),
     "cut label": ("item,rater,label\n1,a,cat\n1,b,ca", "row 2.*truncated"),
     "cut json": ('{"item":1,"rater":1,"label":1}\n{"item":1,"ra', "line 2"),
+    "comment in json": ('# labels\n{"item":1,"rater":1,"label":1}\n', "line 1"),
     "cut gzip": (gzip.compress(b"item,rater,label\n1,a,x\n")[:-6], "truncated"),
     "cut parquet": (b"PAR1" + bytes(40), "truncated"),
     "cut workbook": (b"PK\x03\x04" + bytes(40), "truncated"),
     "cut mturk": (MTURK + "h1,a,1,x\nh2,b\n", "h2 has too few fields"),
     "no item": ("item,rater,label\n1,a,x\n,,\n ,b,x\n", "row 3.*'item'"),
+    "empty id in json": ('{"item":"","rater":1,"label":1}', "row 1.*'item'"),
     "no rater": ("item,rater,label\n1,a,x\n1,,x\n", "row 2.*'rater'"),
     "units row": ("item,rater,label\nid,name,1-5\n1,a,1\n1,b,2\n", "row 1.*second header"),
     "empty": ("", "empty"),

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._files.numbers import tidy
 from coincide._inputs.columns import MISSING, Column, encode
 
 
@@ -37,8 +38,21 @@ def constant(value: object, n_rows: int) -> Column:
 
 def stripped(column: Column) -> Column:
     """Ids without spaces around them; an id of nothing but spaces is missing."""
-    if column.values.dtype.kind in "iuf":
+    if (strings := column.dictionary.strings) is not None:  # spares decoding millions of ids
+        edges = np.flatnonzero(strings.edge_bytes())
+        if ((edges > ord(" ")) & (edges < 0x80)).all():
+            return column
+    return _with_ids(column, lambda text: text.strip().strip("\ufeff\u200b"))
+
+
+def tidied(column: Column) -> Column:
+    """Names that people type, with the spaces and accents inside them made regular too."""
+    return _with_ids(column, tidy)
+
+
+def _with_ids(column: Column, change: Callable[[str], str]) -> Column:
+    if not column.n_values or not isinstance(column.dictionary[0], str):
         return column
     ids = column.values.tolist()
-    bare = [each.strip().strip("\ufeff\u200b") or None for each in ids]
-    return column if bare == ids else column.recode(bare)
+    changed = [change(each) or None for each in ids]
+    return column if changed == ids else column.recode(changed)

@@ -57,11 +57,12 @@ def open_delimited(
     _refuse_swallowed_rows(file.name, reading)
     names = distinct_names(_header_cells(reading))
     above = reading.header.lines_above
+    cell = "nullif(c{}, '')" if _omits_last_two(names) else "c{}"
     table = Table(
         file.name,
         workspace,
         source="",
-        columns={name: f"c{index}" for index, name in enumerate(names)},
+        columns={name: cell.format(index) for index, name in enumerate(names)},
         head={
             name: [row.cells[index] if index < len(row.cells) else "" for row in reading.rows]
             for index, name in enumerate(names)
@@ -98,15 +99,19 @@ def _source(
     )
     if long_rows:
         call += f", max_line_size = {_MAX_ROW_BYTES}, buffer_size = {_MAX_ROW_BYTES}"
-    if [name_key(name) for name in names[-2:]] != ["approve", "reject"] or len(names) < 3:
+    if not _omits_last_two(names):
         return call + ")"
-    # MTurk leaves these two off each row until a requester fills them in. No cell equals the null
-    # marker, so a null is a field that was not there.
+    # No cell equals this null marker, so a null is a field that was not there.
     return (
         f"{call}, null_padding = true, parallel = false, nullstr = '\x01') WHERE CASE WHEN "
         f"c{len(names) - 3} IS NULL THEN error('the row that starts with ' || c0 || "
         "' has too few fields') ELSE true END"
     )
+
+
+def _omits_last_two(names: list[str]) -> bool:
+    """MTurk leaves these two columns off each row until a requester fills them in."""
+    return len(names) > 2 and [name_key(name) for name in names[-2:]] == ["approve", "reject"]
 
 
 def _read_head(head: str, delimiter: str, options: ReadOptions) -> _Reading | None:

@@ -5,26 +5,32 @@ from __future__ import annotations
 import ast
 import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from coincide._files.label_studio import WHOLE_TASK_RESULTS
 from coincide._files.numbers import (
     CellError,
     is_missing_marker,
     looks_numeric,
+    plain_numbers,
     read_numbers,
     spelling,
     spellings,
     tidy,
 )
 from coincide._files.options import ReadOptions, as_list, listed, option
+from coincide._inputs.values import object_array
 
 Atom = str | int | float
 Label = Atom | frozenset[Atom] | None
 
+_WITNESSES = 1000
 _NOT_A_VALUE = re.compile(
     r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|[+-]?(?i:inf|infinity)"
 )
@@ -43,14 +49,33 @@ class CleanLabels:
 
 
 def clean_labels(
-    values: Iterable[object], options: ReadOptions, gold: Iterable[object] = ()
+    values: Iterable[object], options: ReadOptions, gold: Sequence[object] = ()
 ) -> CleanLabels:
     """Clean a column's distinct values, all at once: what one means depends on the others.
 
     Gold values and the declared categories are read along with them, so as to match.
     """
+    cells = values if isinstance(values, np.ndarray) else object_array(list(values))
+    if len(cells) > _WITNESSES:
+        # Scores can have millions of values. A few stand for all that are plain numbers.
+        numbers = plain_numbers(cells, options)
+        witnesses = np.flatnonzero(~np.isnan(numbers))[:_WITNESSES]
+        each = np.union1d(witnesses, np.flatnonzero(np.isnan(numbers)))
+        if len(each) < len(cells) / 2:
+            result = _clean_each(cells[each].tolist(), options, gold)
+            labels = numbers.astype(object)
+            labels[each] = object_array(result.labels)
+            if (labels[witnesses] == numbers[witnesses]).all():
+                result.labels = labels.tolist()
+                return result
+    return _clean_each(cells.tolist(), options, gold)
+
+
+def _clean_each(
+    values: Iterable[object], options: ReadOptions, gold: Iterable[object]
+) -> CleanLabels:
     texts, gold_texts = _texts(values), _texts(gold)
-    if unlabelled := {text for text in gold_texts if is_missing_marker(text) or text == "-"}:
+    if unlabelled := {text for text in gold_texts if is_missing_marker(text)}:
         unlabelled -= set(texts)  # how a tool writes that an item has no gold
         gold_texts = ["" if text in unlabelled else text for text in gold_texts]
     declared = _texts(as_list(options.categories))
@@ -155,15 +180,24 @@ def _as_numbers(
     others = [text for text in texts if text not in numbers]
     markers = [text for text in others if is_missing_marker(text) and text not in declared]
     strays = [text for text in others if text not in markers]
-    mostly_numbers = len(numbers) >= max(len(strays), 1) or options.labels_as == "numbers"
+    mostly_numbers = len(numbers) > len(strays) or options.labels_as == "numbers"
     for text in strays:
-        is_error = _NOT_A_VALUE.fullmatch(text) and (mostly_numbers or text.startswith("#"))
+        is_error = _NOT_A_VALUE.fullmatch(text) and (len(numbers) >= len(strays) or text[0] == "#")
         if (is_error and text not in declared) or options.labels_as == "numbers":
             raise CellError(
                 f"The label {listed([text])} is not a usable number. Mend it, or leave it out "
                 f"with {option('missing', text)}.",
                 text,
             )
+    undeclared = [text for text in strays if text not in declared]
+    if mostly_numbers and undeclared and any(isinstance(n, float) for n in numbers.values()):
+        # As text, scores would agree only when they are equal.
+        raise CellError(
+            f"The labels are scores, except {listed(undeclared)}. Leave that out with "
+            f"{option('missing', undeclared[0])}, or pass {option('labels_as', 'text')} if the "
+            "numbers are codes.",
+            undeclared[0],
+        )
     value: dict[str, Atom | None] = dict(numbers)
     if strays:  # 1 and 1.0 are still one label
         value = {text: str(number) for text, number in numbers.items()}
@@ -175,8 +209,8 @@ def _as_numbers(
         value |= {text: None for text, number in numbers.items() if number in gone}
     if mostly_numbers:
         value |= dict.fromkeys(markers)
-        result.strays = [text for text in strays if text not in declared]
-    elif markers:
+        result.strays = undeclared
+    elif markers := [text for text in markers if text.strip("-")]:  # a minus beside a plus
         result.notes.append(
             f"{listed(markers)} counts as a label, since the labels are text. If it means no "
             f"label, pass {option('missing', markers[0])}."
@@ -199,7 +233,7 @@ def _settle_case(words: list[str], options: ReadOptions) -> dict[str, str]:
     """Spellings that differ only in case: the declared one holds, or else the user says."""
     groups = defaultdict(list)
     for word in words:
-        groups[word.casefold()].append(word)
+        groups[unicodedata.normalize("NFKC", word).casefold().rstrip(".") or word].append(word)
     declared = set(_texts(as_list(options.categories)))
     settled = dict(zip(words, words, strict=True))
     for group in groups.values():
@@ -207,15 +241,21 @@ def _settle_case(words: list[str], options: ReadOptions) -> dict[str, str]:
             continue
         preferred = [word for word in group if word in declared]
         if len(preferred) == 1 or (options.ignore_case and not preferred):
-            settled |= dict.fromkeys(group, (preferred or [max(group)])[0])
+            settled |= dict.fromkeys(group, (preferred or sorted(group, key=_plainness))[0])
         elif not preferred:
+            in_case = len({word.casefold() for word in group}) == 1
+            how = "case" if in_case else "case, letter forms or a final full stop"
             raise CellError(
-                f"The labels {listed(group)} differ only in case. Pass "
+                f"The labels {listed(group)} differ only in {how}. Pass "
                 f"{option('ignore_case', True)} to merge them, or {option('labels_as', 'text')} "
                 "to keep them apart.",
                 group[1],
             )
     return settled
+
+
+def _plainness(word: str) -> tuple[int, bool, str]:
+    return len(word), not word.isascii(), word.swapcase()
 
 
 def _check_for_separator(texts: list[str], result: CleanLabels) -> None:

@@ -6,12 +6,18 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from coincide._errors import InputError
-from coincide._files.options import ReadOptions, listed, option
+from coincide._files.options import ReadOptions, as_list, listed, option
 
 # What R, pandas, spreadsheets, SAS and databases write for no value. "None" is a label.
-_MISSING_MARKERS = frozenset({"na", "n/a", "nan", "null", "#n/a", "<na>", ".", "\\n"})
+_MISSING_MARKERS = frozenset(
+    {"na", "n/a", "nan", "null", "#n/a", "<na>", ".", "\\n", "-", "--", "\u2013", "\u2014"}
+)
 _WHOLE = re.compile(r"[+-]?[0-9]{1,18}")
 _NUMBER = {
     mark: re.compile(
@@ -49,6 +55,24 @@ def read_numbers(texts: Sequence[str], options: ReadOptions) -> dict[str, int | 
             numbers[text] = number
     if options.labels_as != "numbers" and len(set(numbers.values())) < len(numbers):
         _refuse_merging_codes(numbers)
+    return numbers
+
+
+def plain_numbers(cells: NDArray[Any], options: ReadOptions) -> NDArray[np.float64]:
+    """The fractions that need no second look, all at once; NaN for every other cell."""
+    if cells.dtype.kind in "iuf":
+        numbers = cells.astype(np.float64)
+    else:
+        texts = cells.astype(np.dtypes.StringDType())
+        digits = np.strings.replace(np.strings.lstrip(texts, "-"), ".", "", 1)
+        is_plain = np.strings.isdecimal(digits) & ~np.strings.startswith(texts, "--")
+        numbers = np.full(len(cells), np.nan)
+        numbers[is_plain] = cells[is_plain].astype(np.float64)
+        ordered = np.sort(numbers)
+        numbers[np.isin(numbers, ordered[1:][ordered[1:] == ordered[:-1]])] = np.nan
+    mentioned = spellings((*options.recode, *as_list(options.missing)))
+    named = read_numbers(mentioned, ReadOptions(labels_as="numbers", decimal="."))
+    numbers[np.isin(numbers, list(named.values())) | (numbers == np.rint(numbers))] = np.nan
     return numbers
 
 

@@ -41,7 +41,9 @@ def build_ratings(
         raise no_labels(parts, left_out)
 
     data: dict[str, Any] = {a: c for a, c in columns.items() if not a.startswith("time")}
-    if "time_text" in columns:
+    if "time_text" in columns and not any(c.n_values for a, c in columns.items() if a not in data):
+        _give_up(parts, "time")
+    elif "time_text" in columns:
         with _placed(parts, "time_text"):
             try:
                 data["time"] = read_times(columns, parts[0].table.workspace.connection, options)
@@ -100,7 +102,7 @@ def _placed(parts: Sequence[Rows], *prefixes: str) -> Iterator[None]:
 def _clean(
     columns: dict[str, Column], parts: Sequence[Rows], options: ReadOptions, notes: list[str]
 ) -> CleanLabels:
-    labels = columns["label"].values.tolist()
+    labels = columns["label"].values
     gold = columns["gold"].values.tolist() if "gold" in columns else []
     if "gold" in columns and not options.gold and not _on_one_scale(gold, labels):
         del columns["gold"]
@@ -116,7 +118,7 @@ def _clean(
     return clean
 
 
-def _on_one_scale(gold: list[Any], labels: list[Any]) -> bool:
+def _on_one_scale(gold: list[Any], labels: NDArray[Any]) -> bool:
     answers = {spelling(value).casefold() for value in gold} - {""}
     has_numbers = any(map(looks_numeric, answers))
     texts = (spelling(value).casefold() for value in labels)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -29,10 +29,14 @@ _RECORDS_SEARCHED_FOR_FIELDS = 200_000
 _MAX_RECORD_BYTES = 1 << 26
 
 
-def open_json(file: TextFile, workspace: Workspace, options: ReadOptions) -> Table:
+def open_json(
+    file: TextFile, workspace: Workspace, options: ReadOptions, copy: bool = False
+) -> Table:
+    """Open the file in place or, if DuckDB could not read it there, as a regular copy."""
     import duckdb
 
-    if not file.is_utf8:
+    if copy := copy or not file.is_utf8:
+        file = TextFile.open(file.name, file.path, options.encoding, search=True)
         target = workspace.new_file()
         file.copy_as_utf8(target)
         file = replace(file, path=target, encoding="utf-8")
@@ -49,13 +53,20 @@ def open_json(file: TextFile, workspace: Workspace, options: ReadOptions) -> Tab
     query = (
         f"SELECT json_group_structure(json) FROM ({objects} LIMIT {_RECORDS_SEARCHED_FOR_FIELDS})"
     )
-    check = partial(_refuse_broken_line, file) if form == "newline_delimited" else None
+
+    def tidy() -> Table | None:
+        if not copy:
+            return open_json(file, workspace, options, copy=True)
+        if form == "newline_delimited":
+            _refuse_broken_line(file)
+        return None
+
     try:
         fields = json.loads(workspace.connection.sql(query).fetchall()[0][0] or "{}")
     except duckdb.Error:
-        if check:
-            check()
-        raise
+        if (table := tidy()) is None:
+            raise
+        return table
     if not isinstance(fields, dict) or not fields:
         raise InputError(f"{file.name!r} must hold JSON objects, one for each row, and no others.")
     if is_task_list(fields):
@@ -63,7 +74,8 @@ def open_json(file: TextFile, workspace: Workspace, options: ReadOptions) -> Tab
         return open_rows(file.name, annotation_rows(file.name, tasks), workspace, options)
 
     keys = [key for key in fields if key and "\0" not in key]
-    if twins := [key for key in keys if sum(key.lower() == k.lower() for k in keys) > 1]:
+    spelled = Counter(key.lower() for key in keys)
+    if twins := [key for key in keys if spelled[key.lower()] > 1]:
         raise InputError(f"{file.name!r} has fields that differ only in case: {listed(twins)}.")
     types = ", ".join(f"{literal(key)}: 'VARCHAR'" for key in keys)
     columns = {}
@@ -71,9 +83,10 @@ def open_json(file: TextFile, workspace: Workspace, options: ReadOptions) -> Tab
         for steps in _leaves(fields[key]):
             pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
             inner = f"json_extract_string({identifier(key)}, {literal(pointer)})"
-            columns[".".join((key, *steps)).strip()] = inner if steps else identifier(key)
+            sql = inner if steps else identifier(key)
+            columns[".".join((key, *steps)).strip()] = f"nullif({sql}, '')"
     source = f"read_json({arguments}, records = true, columns = {{{types}}})"
-    return Table(file.name, workspace, source, columns, tidy=check)
+    return Table(file.name, workspace, source, columns, tidy=tidy)
 
 
 def _refuse_broken_line(file: TextFile) -> None:
@@ -115,7 +128,7 @@ def open_parquet(name: str, path: Path, workspace: Workspace) -> Table:
         elif kind.id == "blob":
             sql = f"coalesce(try(decode({sql})), {sql}::VARCHAR)"
         else:
-            sql += "::VARCHAR"
+            sql = f"nullif({sql}::VARCHAR, '')"
         columns[column] = f"nullif({sql}, 'NaN')" if kind.id in ("float", "double") else sql
     for folder in path.parent.parts:  # a partitioned data set keeps columns in folder names
         key, equals, value = map(unquote, folder.partition("="))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -182,9 +183,9 @@ def _rater_columns(table: Table, roles: Roles, rest: list[str], options: ReadOpt
     """The raters of a wide table. A comment or a majority vote must not pass for one."""
     named = [name for name in rest if names_one_rater(name)]
     if len(named) >= 2:
-        labels = set[str]().union(*(_vocabulary(table, name) for name in named))
+        labels = _features(set[str]().union(*(_vocabulary(table, name) for name in named)))
         others = [name for name in rest if name not in named]
-        alike = [name for name in others if _overlap(_vocabulary(table, name), labels)]
+        alike = [name for name in others if _features(_vocabulary(table, name)) & labels]
         if options.layout is None:
             raters, doubtful = named, alike
         else:
@@ -215,29 +216,28 @@ def _vocabulary(table: Table, name: str) -> set[str]:
     return {cell for cell in cells if cell and not is_missing_marker(cell)}
 
 
-def _overlap(cells: set[str], labels: set[str]) -> bool:
-    """Whether a column could be on the same scale as these labels."""
-    if cells and all(map(looks_numeric, cells)):
-        return any(map(looks_numeric, labels))
-    return bool(_words(cells) & _words(labels))
-
-
-def _words(cells: set[str]) -> set[str]:
-    return {part.strip() for cell in cells for part in re.split("[|;]", cell)}
+def _features(cells: set[str]) -> set[str]:
+    """What two columns on one scale would have in common: any number, or a label."""
+    parts = {part.strip() for cell in cells for part in re.split("[|;]", cell)}
+    numbers = set(filter(looks_numeric, parts))
+    return (parts - numbers) | ({"0"} if 2 * len(numbers) >= len(parts) > 0 else numbers)
 
 
 def _unlike_the_rest(table: Table, names: list[str]) -> list[str]:
     """Columns that share no label with the others, or that count the rows."""
-    cells = {name: _vocabulary(table, name) for name in names}
-    unlike = []
-    for name in filter(cells.get, names):
-        others = set[str]().union(*(cells[other] for other in names if other != name))
-        column = table.sample[name]
-        is_serial = (
-            len(column) > 5
-            and all(cell.isdecimal() and len(cell) < 19 for cell in column)
-            and all(int(a) < int(b) for a, b in pairwise(column))
-        )
-        if is_serial or (others and not _overlap(cells[name], others)):
-            unlike.append(name)
-    return unlike
+    features = {name: found for name in names if (found := _features(_vocabulary(table, name)))}
+    n_columns = Counter(feature for found in features.values() for feature in found)
+    return [
+        name
+        for name, found in features.items()
+        if _counts_rows(table.sample[name])
+        or (len(features) > 1 and all(n_columns[feature] == 1 for feature in found))
+    ]
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    return (
+        len(cells) > 5
+        and all(cell.isdecimal() and len(cell) < 19 for cell in cells)
+        and all(int(a) < int(b) for a, b in pairwise(cells))
+    )

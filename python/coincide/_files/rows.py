@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._errors import InputError
-from coincide._files.cells import is_missing, rows_where, stripped, value_counts
+from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
 from coincide._files.exports import LABEL_STUDIO, Exclusion
 from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
 from coincide._files.options import ReadOptions, listed, option
@@ -112,7 +112,8 @@ def scan(table: Table, roles: Roles, options: ReadOptions, native: bool) -> Rows
         return rows
     _refuse_cut_label(rows)
     ids = [*rows.aliases("item"), *(r for r in ("rater", "cluster", "by") if r in rows.columns)]
-    rows.columns |= {alias: stripped(rows.columns[alias]) for alias in ids}
+    for alias in ids:
+        rows.columns[alias] = (tidied if alias == "rater" else stripped)(rows.columns[alias])
     _leave_out_repeated_headers(rows)
     _leave_out_empty_rows(rows, ids)
     if "excluded" in rows.columns:

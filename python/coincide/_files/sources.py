@@ -123,6 +123,8 @@ def _open(name: str, workspace: Workspace, options: ReadOptions) -> Table:
     if signature in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return open_spreadsheet(name, path, workspace, options)
     file = TextFile.open(name, path, options.encoding)
-    if re.match(r'\s*(\[\s*[]{]|\{\s*["}])', file.head()):
+    head = file.head()
+    # A first line that is not JSON, in a file that otherwise is, is reported as a broken row.
+    if re.match(r'\s*+(\[\s*+[]{]|\{\s*+["}])|(.*+\n++){1,3}\{".*\}\n', head):
         return open_json(file, workspace, options)
     return open_delimited(file, workspace, options)

@@ -37,7 +37,7 @@ class Workspace:
 
 @dataclass
 class Table:
-    """A file as named columns. Cells are text, except in the `numeric` columns of Parquet."""
+    """A file as named columns. Cells are text or null, except in Parquet's `numeric` columns."""
 
     name: str
     workspace: Workspace
@@ -89,7 +89,7 @@ class Table:
                 raise unreadable(self.name, error, self.lines_above_header) from None
         if list(copy.columns.values()) != list(self.columns.values()):
             raise InputError(f"{self.name!r} mixes text encodings; pass {option('encoding')}.")
-        self.source, self.notes, self.tidy = copy.source, copy.notes, None
+        self.source, self.notes, self.tidy = copy.source, copy.notes, copy.tidy
         return self.read(expressions)
 
     @cached_property

@@ -41,7 +41,8 @@ class TextFile:
         if len(block) == _BLOCK:  # do not end inside a character
             while not block[-2:].isascii() and len(block) > _BLOCK - 4096:
                 block = block[:-2]
-        candidates = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in block else ["utf_8", "cp1252"]
+        is_wide = block[:2] in (b"\xff\xfe", b"\xfe\xff") or 8 * block.count(0) > len(block)
+        candidates = ["utf_16", "utf_16_le", "utf_16_be"] if is_wide else ["utf_8", "cp1252"]
         match = charset_normalizer.from_bytes(
             block, cp_isolation=candidates, threshold=1.0, preemptive_behaviour=False
         ).best()
