@@ -1,7 +1,46 @@
 #include "bindings/common.hpp"
+#include "resample/difference.hpp"
+#include "resample/rater_jackknife.hpp"
 
 namespace coincide::bindings {
 
-void register_inference(py::module_) {}
+using Limits = std::pair<double, double>;
+
+void register_inference(py::module_ module) {
+  py::class_<ConfidenceCurve>(module, "ConfidenceCurve")
+      .def(py::init([](const Fit& fit, Limits range) {
+        return without_gil([&] { return confidence_curve(fit, {range.first, range.second}); });
+      }))
+      .def("interval",
+           [](const ConfidenceCurve& curve, double level) {
+             const auto [low, high] = curve.interval(level);
+             return Limits{low, high};
+           })
+      .def_property_readonly("is_drawn", &ConfidenceCurve::is_drawn)
+      .def_property_readonly("is_thin", &ConfidenceCurve::is_thin)
+      .def_property_readonly("n_informative", &ConfidenceCurve::n_informative)
+      .def_property_readonly("variance", &ConfidenceCurve::variance);
+  module.def("paired_curve", [](const Fit& a, const Array<Code>& units_a, const Fit& b,
+                                const Array<Code>& units_b, size_t n_units, Limits range) {
+    return without_gil([&] {
+      return paired_curve(a, view(units_a), b, view(units_b), n_units, {range.first, range.second});
+    });
+  });
+  module.def("pvalue_of", [](const py::function& interval_at, double null) {
+    const auto call = [&](double level) {
+      const auto [low, high] = interval_at(level).cast<Limits>();
+      return Interval{low, high};
+    };
+    return pvalue_of(call, null);
+  });
+  module.def("values_without_raters", [](const Fit& fit) {
+    return to_numpy(without_gil([&] { return values_without_raters(fit); }));
+  });
+  module.def("affords_rater_variance", affords_rater_variance);
+  module.def("rater_variance", [](const Fit& fit) {
+    const RaterVariance parts = without_gil([&] { return rater_variance(fit); });
+    return py::make_tuple(parts.shared, parts.extra, parts.degrees_of_freedom, parts.skewness);
+  });
+}
 
 }  // namespace coincide::bindings

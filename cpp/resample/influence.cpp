@@ -70,7 +70,8 @@ Moments central_moments(const Statistic& statistic, std::span<const double> per_
     moments.n += weight;
     total += weight * x;
   });
-  for_each([&, mean = total / moments.n](double weight, double x) {
+  moments.mean = total / moments.n;
+  for_each([&, mean = moments.mean](double weight, double x) {
     const double square = (x - mean) * (x - mean);
     moments.squares += weight * square;
     moments.cubes += weight * square * (x - mean);

@@ -17,7 +17,7 @@ Buffer<double> jackknife(const Statistic& statistic, Sums sums);
 
 // Weighted sums of powers of the deviations from the mean, over the rows that are not NaN.
 struct Moments {
-  double n = 0, squares = 0, cubes = 0, fourths = 0;
+  double n = 0, mean = 0, squares = 0, cubes = 0, fourths = 0;
 };
 Moments central_moments(const Statistic& statistic, std::span<const double> per_row);
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coincide import _core
-from coincide._errors import UndefinedAgreementWarning, check_choice
-from coincide._inference import intervals
-from coincide._inference.intervals import BootstrapResult, ConfidenceInterval
+from coincide._errors import InputError, UndefinedAgreementWarning, check_choice
+from coincide._inference import intervals, raters
+from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 from coincide._scales import scale_named
 
@@ -31,6 +31,8 @@ class Estimate:
     value : float
         NaN where the coefficient is undefined; `notes` then says why.
     """
+
+    _textbook_method = "t"
 
     def __init__(
         self, coefficient: Coefficient, fit: _core.Fit, contents: Contents, notes: tuple[str, ...]
@@ -67,7 +69,10 @@ class Estimate:
         notes = [self._why_undefined()] if math.isnan(self.value) else []
         if left_out := self._contents.data.totals()[0] - self.n_items:
             notes.append(f"Items with only one label are left out: {left_out:,}.")
-        return (*notes, *self._given_notes, *self._contents.notes)
+        return (*notes, *self._given_notes, *self._extra_notes(), *self._contents.notes)
+
+    def _extra_notes(self) -> tuple[str, ...]:
+        return ()
 
     def _why_undefined(self) -> str:
         if self._fit.most_labels < 2:
@@ -93,16 +98,80 @@ class Estimate:
     def confidence_interval(
         self, confidence_level: float = 0.95, *, method: str = "auto", over: str = "items"
     ) -> ConfidenceInterval:
-        """An interval for the value. The same data always gives the same interval."""
+        """An interval for the value. The same data always gives the same interval.
+
+        Parameters
+        ----------
+        confidence_level : float
+        method : str
+            "auto" keeps its coverage on small samples, rare labels and near-perfect agreement.
+            "t" ("f" for an ICC) is the textbook interval that other software prints.
+        over : str
+            What a repeat of the study would draw anew: "items" (or their clusters) for the same
+            raters, "raters" from the same pool for the same items, or "both". The last two need
+            at least 8 raters.
+
+        Examples
+        --------
+        >>> import coincide as co
+        >>> kappa = co.cohen_kappa(co.Ratings.from_table([[15, 0], [0, 15]]))
+        >>> kappa.confidence_interval(method="t").low, round(kappa.confidence_interval().low, 1)
+        (1.0, 0.8)
+        """
         intervals.check_confidence_level(confidence_level)
-        check_choice("method", method, ("auto", "t"))
-        check_choice("over", over, ("items",))
+        check_choice("method", method, ("auto", self._textbook_method))
+        check_choice("over", over, ("items", "raters", "both"))
+        if method != "auto":
+            if over != "items":
+                raise InputError(f"method={method!r} has no over={over!r}; leave method out")
+            return self._textbook_interval(confidence_level)
+        if over != "items":
+            raters.check_raters(self._contents)
+        interval = self._default_interval(confidence_level)
+        if over == "items" or math.isnan(self.value):
+            return interval
+        return raters.widen(
+            self.value,
+            interval,
+            self._curve.variance,
+            self._rater_variance,
+            over,
+            confidence_level,
+            self._range(),
+        )
+
+    def _textbook_interval(self, level: float) -> ConfidenceInterval:
         n: float = self.n_items
         if self._contents.data.has_clusters:
             n = _core.influence_moments(self._fit, True)[0]
         elif self._coefficient.name == "krippendorff_alpha":
             n = self._contents.data.totals()[0]  # as irrCAC 1.4 does
-        return intervals.t_interval(self.value, self.standard_error, n, confidence_level)
+        return intervals.t_interval(self.value, self.standard_error, n, level)
+
+    def _default_interval(self, level: float) -> ConfidenceInterval:
+        method = "dirichlet" if self._curve.is_drawn else "moments"
+        return ConfidenceInterval(*self._curve.interval(level), method)
+
+    def _range(self) -> Limits:
+        """The values that the coefficient can take."""
+        name, distance = self._coefficient.name, self._coefficient.distance
+        if name == "percent_agreement":
+            return 0.0, 1.0
+        if name in ("brennan_prediger", "gwet_ac") and distance and not math.isnan(self.value):
+            # Both are lowest with no agreement at all and evenly used categories.
+            chance = _core.Fit(_core.brennan_prediger(distance), self._contents.data).expected
+            return min(-chance / (1 - chance), self.value), 1.0
+        # Some weights and patterns of gaps can take a kappa below -1.
+        return -math.inf if self.value < -1 else -1.0, 1.0
+
+    @cached_property
+    def _curve(self) -> _core.inference.ConfidenceCurve:
+        return _core.inference.ConfidenceCurve(self._fit, self._range())
+
+    @cached_property
+    def _rater_variance(self) -> raters.RaterVariance:
+        distance = self._coefficient.distance
+        return raters.rater_variance(self._fit, self._curve, self._contents, distance)
 
     def bootstrap(
         self,
@@ -112,8 +181,37 @@ class Estimate:
         confidence_level: float = 0.95,
         rng: Any = None,
     ) -> BootstrapResult:
-        """Resample the items, or their clusters. One seed gives one result on any machine."""
-        return intervals.bootstrap(self._fit, n_resamples, method, confidence_level, rng)
+        """Resample the items, or their clusters. One seed gives one result on any machine.
+
+        Parameters
+        ----------
+        n_resamples : int
+        method : str
+            "bca", "percentile" and "basic" are the textbook intervals. "auto" is BCa, except on
+            data too thin for it to cover, where the limits are those of `confidence_interval`.
+            The result's ``method`` says which; its ``distribution`` is always the resamples'.
+        confidence_level : float
+        rng : int or numpy.random.Generator, optional
+
+        Examples
+        --------
+        >>> import coincide as co
+        >>> co.cohen_kappa(co.Ratings.from_table([[450, 50], [50, 450]])).bootstrap(rng=0).method
+        'bca'
+        >>> co.cohen_kappa(co.Ratings.from_table([[15, 0], [1, 14]])).bootstrap(rng=0).method
+        'dirichlet'
+        """
+        check_choice("method", method, ("auto", "bca", "percentile", "basic"))
+        intervals.check_confidence_level(confidence_level)
+        textbook = "bca" if method == "auto" else method
+        result = intervals.bootstrap(self._fit, n_resamples, textbook, confidence_level, rng)
+        if method != "auto" or math.isnan(self.value):
+            return result
+        lowest, highest = self._range()
+        if lowest <= result.low < result.high <= highest and not self._curve.is_thin:
+            return result
+        low, high, method = self._default_interval(confidence_level)
+        return result._replace(low=low, high=high, method=method)
 
     def interpret(self, scale: str | None = None) -> str:
         """The name of the value's band; by default on the scale that belongs to the coefficient."""

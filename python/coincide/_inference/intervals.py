@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._errors import InputError, check_choice
+from coincide._errors import InputError
 
 MAX_RESAMPLES = 10_000_000
+
+Limits = tuple[float, float]
 
 
 class ConfidenceInterval(NamedTuple):
@@ -45,11 +47,9 @@ def t_interval(value: float, error: float, n_units: float, level: float) -> Conf
 def bootstrap(
     fit: _core.Fit, n_resamples: int, method: str, level: float, rng: Any
 ) -> BootstrapResult:
-    check_choice("method", method, ("auto", "bca", "percentile", "basic"))
-    check_confidence_level(level)
+    """`method` is "bca", "percentile" or "basic"."""
     if not 2 <= operator.index(n_resamples) <= MAX_RESAMPLES:
         raise InputError(f"n_resamples must be from 2 to {MAX_RESAMPLES:,}, not {n_resamples:,}")
-    method = "bca" if method == "auto" else method
     distribution = _core.bootstrap(fit, n_resamples, _seed(rng))
     defined = distribution[~np.isnan(distribution)]
     n_undefined = n_resamples - len(defined)

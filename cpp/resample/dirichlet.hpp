@@ -1,0 +1,25 @@
+// Rubin's (1981) Bayesian bootstrap: a coefficient under Dirichlet weights on its rows.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "coefficients/statistic.hpp"
+
+namespace coincide {
+
+// A row that joins the sample as one more unit, in this share of the draws.
+struct Guest {
+  size_t row;
+  double chance;
+};
+
+template <class T>
+using BothSides = std::array<T, 2>;  // for the lower limit, and for the upper
+
+// The defined values of a fixed set of draws, once with each side's guests; nothing if that would
+// take more than about ten milliseconds.
+std::optional<BothSides<Buffer<double>>> dirichlet_draws(
+    const Statistic& statistic, const BothSides<std::vector<Guest>>& guests);
+
+}  // namespace coincide

@@ -1,0 +1,59 @@
+// What removing one label takes from a coefficient's sums. That depends only on the label's
+// "slot", its entry in the coefficient's rows, so it is worked out once a slot.
+#pragma once
+
+#include "coefficients/fit.hpp"
+
+namespace coincide {
+
+inline constexpr size_t kMostEffectEntries = size_t{1} << 26;
+
+// The entries of all rows with one label removed, which is what LabelEffects has to hold.
+template <class Entry>
+size_t effect_entries(const Rows<Entry>& rows) {
+  size_t total = 0;
+  for (size_t row = 0; row < rows.size(); ++row) total += rows[row].size() * rows[row].size();
+  return total;
+}
+
+template <class Entry>
+class LabelEffects {
+ public:
+  LabelEffects(const Binder<Entry>& binder, const Dataset& data);
+
+  SharedStatistic statistic;  // `sums` and `taken` are in its numbering, which is not the fit's
+  Buffer<double> sums;
+  Rows<Term> taken;  // one row a slot
+
+  // Calls visit(rater, slot) for each label of an item id.
+  template <class Visit>
+  void for_each_label(size_t item, Visit visit) const {
+    const Code row = indexed_.row_of[item];
+    if (row == kMissing) return;
+    const std::span<const Entry> entries = (*indexed_.rows)[row];
+    const size_t first = indexed_.rows->offsets[row];
+    if constexpr (std::is_same_v<Entry, Label>) {
+      for (size_t i = 0; i < entries.size(); ++i) visit(entries[i].rater, first + i);
+    } else {
+      for (const Label& label : items_[item])
+        visit(label.rater, first + place(entries, label.code));
+    }
+  }
+
+ private:
+  // Counting has no branch to mispredict, so it beats a search on short profiles.
+  static size_t place(std::span<const LabelCount> profile, Code code) {
+    const auto before = [code](const LabelCount& entry) { return entry.code < code; };
+    if (profile.size() > 16) {
+      return static_cast<size_t>(std::ranges::partition_point(profile, before) - profile.begin());
+    }
+    size_t n = 0;
+    for (const LabelCount& entry : profile) n += before(entry);
+    return n;
+  }
+
+  const Items& items_;
+  const Tallied<Entry>& indexed_;
+};
+
+}  // namespace coincide

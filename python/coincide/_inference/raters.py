@@ -1,0 +1,75 @@
+"""Intervals for a claim about the pool that the raters came from."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from coincide import _core
+from coincide._errors import InputError
+from coincide._inference.intervals import ConfidenceInterval, Limits
+from coincide._inputs.contents import Contents
+
+MIN_RATERS = 8
+
+
+class RaterVariance(NamedTuple):
+    """The jackknife variance over raters, in units of the variance over items."""
+
+    shared: float  # the part that the variance over items holds as well
+    extra: float  # the rest; sampling error can make it negative
+    degrees_of_freedom: float
+    skewness: float
+
+
+def check_raters(contents: Contents) -> None:
+    if contents.rater_ids is None:
+        raise InputError(
+            "an interval over raters needs to know who gave each label; build the ratings with "
+            "from_wide, or with from_long and a rater column"
+        )
+    if (n := np.count_nonzero(contents.data.labels_per_rater())) < MIN_RATERS:
+        raise InputError(
+            f"an interval over raters needs at least {MIN_RATERS} raters to show how their pool "
+            f"varies, and there are {n}; use over='items', which is a claim about these raters"
+        )
+
+
+def rater_variance(
+    fit: _core.Fit,
+    curve: _core.inference.ConfidenceCurve,
+    contents: Contents,
+    distance: _core.Distance | None,
+) -> RaterVariance:
+    if not _core.inference.affords_rater_variance(fit):
+        # With this many raters or labels, raters inflate the variance of a coefficient that tracks
+        # each of them much as they inflate that of Fleiss' kappa, which pools them.
+        distance = distance or _core.Distance.quadratic(contents.categories.scores("this interval"))
+        fit = _core.Fit(_core.fleiss_kappa(distance), contents.data)
+        curve = _core.inference.ConfidenceCurve(fit, (-1, 1))
+    shared, extra, freedom, skewness = _core.inference.rater_variance(fit)
+    if not curve.variance > 0:
+        return RaterVariance(1, 0, freedom, 0)
+    return RaterVariance(shared / curve.variance, extra / curve.variance, freedom, skewness)
+
+
+def widen(
+    value: float,
+    over_items: ConfidenceInterval,
+    item_variance: float,
+    raters: RaterVariance,
+    over: str,
+    level: float,
+    bounds: Limits,
+) -> ConfidenceInterval:
+    """Add the raters' margin to the items' in quadrature (Zou and Donner 2008)."""
+    from scipy.special import stdtrit
+
+    t = float(stdtrit(raters.degrees_of_freedom, (1 + level) / 2))
+    error = math.sqrt(max(raters.extra, 0) * item_variance)
+    kept = math.sqrt(raters.shared) if over == "raters" and 0 < raters.shared < 1 else 1
+    lean = raters.skewness * (2 * t * t + 1) / 6
+    low = value - math.hypot(kept * (value - over_items.low), max(t - lean, t / 2) * error)
+    high = value + math.hypot(kept * (over_items.high - value), max(t + lean, t / 2) * error)
+    method = f"{over_items.method} + rater jackknife"
+    return ConfidenceInterval(max(low, bounds[0]), min(high, bounds[1]), method)
