@@ -41,13 +41,25 @@ py::array_t<T> to_numpy(Buffer<T>&& values) {
   return py::array_t<T>(static_cast<py::ssize_t>(kept.size()), kept.data(), owner);
 }
 
-void raise_if_interrupted();
+// Needs the GIL.
+inline void raise_if_interrupted() {
+  if (PyErr_CheckSignals()) throw py::error_already_set();
+}
+
+class ReleasedGil {
+ public:
+  ReleasedGil();
+  ~ReleasedGil();
+
+ private:
+  InterruptScope interruptible_;
+  PyThreadState* outer_;
+};
 
 // Runs work() with other Python threads free to run and Ctrl-C honoured.
 template <class Work>
 auto without_gil(Work&& work) {
-  const py::gil_scoped_release release;
-  const InterruptScope interruptible(raise_if_interrupted);
+  const ReleasedGil released;
   return work();
 }
 

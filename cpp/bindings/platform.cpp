@@ -1,11 +1,41 @@
+#include <thread>
+
 #include "bindings/common.hpp"
 #include "platform/dispatch.hpp"
 
 namespace coincide::bindings {
 
-void raise_if_interrupted() {
-  const py::gil_scoped_acquire acquire;
-  if (PyErr_CheckSignals()) throw py::error_already_set();
+namespace {
+
+thread_local PyThreadState* released_state = nullptr;
+
+// At exit, Python before 3.14 ends a daemon thread that asks for the GIL by unwinding its stack,
+// which aborts the process here. Like Python 3.14, wait for the exit instead.
+void take_gil() {
+  try {
+    PyEval_RestoreThread(released_state);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
+void poll_signals() {
+  take_gil();
+  std::optional<py::error_already_set> raised;
+  if (PyErr_CheckSignals()) raised.emplace();
+  PyEval_SaveThread();
+  if (raised) throw *raised;
+}
+
+}  // namespace
+
+ReleasedGil::ReleasedGil() : interruptible_(poll_signals), outer_(released_state) {
+  released_state = PyEval_SaveThread();
+}
+
+ReleasedGil::~ReleasedGil() {
+  take_gil();
+  released_state = outer_;
 }
 
 void register_platform(py::module_ module) {

@@ -37,6 +37,8 @@ thread_local Job* current_job = nullptr;
 thread_local InterruptScope* current_scope = nullptr;
 
 void work_on(Job& job) {
+  // A thread's exception state is allocated on first use, which aborts if memory has run out.
+  [[maybe_unused]] volatile int in_flight = std::uncaught_exceptions();
   current_job = &job;
   job.guard([&] {
     for (size_t task; (task = job.next++) < job.n_tasks;) {
