@@ -15,7 +15,7 @@ from coincide._inputs.columns import MISSING, Column, encode
 
 def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
     """Spread one entry for each distinct value over the rows."""
-    table = np.append(np.asarray(per_value, dtype=type(if_missing)), [if_missing])
+    table = np.append(np.asarray(per_value, dtype=type(if_missing)), np.array([if_missing]))
     return table.take(np.minimum(column.codes, np.uint32(column.n_values)))
 
 

@@ -41,12 +41,10 @@ def build_ratings(
         raise no_labels(parts, left_out)
 
     data: dict[str, Any] = {a: c for a, c in columns.items() if not a.startswith("time")}
-    if "time_text" in columns and not any(c.n_values for a, c in columns.items() if a not in data):
-        _give_up(parts, "time")
-    elif "time_text" in columns:
-        with _placed(parts, "time_text"):
+    if "time_date" in columns:
+        with _placed(parts, "time_date", "time_clock"):
             try:
-                data["time"] = read_times(columns, parts[0].table.workspace.connection, options)
+                data["time"] = read_times(columns, options)
             except NotTimes:
                 if options.time:
                     raise
@@ -111,7 +109,8 @@ def _clean(
             notes.append(f"The column {name!r} was not used as gold: it holds none of the labels.")
         gold = []
     clean = clean_labels(labels, options, gold)
-    columns["label"] = columns["label"].recode(clean.labels)
+    if labels.dtype != object or clean.labels != labels.tolist():  # spares a pass over the rows
+        columns["label"] = columns["label"].recode(clean.labels)
     if "gold" in columns:
         columns["gold"] = columns["gold"].recode(clean.gold)
     notes += clean.notes
@@ -157,10 +156,10 @@ def _labelled_rows(
     left_out: Counter[str],
 ) -> NDArray[np.intp] | None:
     """The rows that have a label, or None for all. The others are counted by their reason."""
-    unlabelled = is_missing(columns["label"])
     withdrawn = columns.pop("withdrawn", None)
-    if not unlabelled.any():
+    if not columns["label"].has_missing:
         return None
+    unlabelled = is_missing(columns["label"])
     current = np.ones(len(unlabelled), dtype=bool)
     if options.duplicates != "error" and "rater" in columns:
         # Settled first: a rater's last word may be that there is no label.
