@@ -21,6 +21,7 @@ from coincide._files import ReadOptions, clean_labels, load
         (["1", "NA", "n/a", "NaN", ""], {}, [1, None, None, None, None]),
         (["EU", "NA", "None"], {}, ["EU", "NA", "None"]),
         (["1", "1.0", "2", "None", "NA"], {}, ["1", "1", "2", "None", None]),
+        (["TRUE", "NA"], {}, ["TRUE", None]),
         (["1", "-"], {}, [1, None]),
         (["+", "0", "-"], {}, ["+", "0", "-"]),
         (["Yes.", "Yes"], {"ignore_case": True}, ["Yes", "Yes"]),

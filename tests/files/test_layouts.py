@@ -52,6 +52,7 @@ PAIRS = ["sí,sí", "sí,no", "no,no", "no,no"]
     [
         ("item,ana,bo", "{n},{pair}", {}),
         (",ana,bo", "{n},{pair}", {"layout": "wide"}),
+        (",Coder,Coder\nitem,ana,bo", "{n},{pair}", {}),
         ("ana,bo", "{pair}", {"layout": "wide"}),
         ("rater1,Rater 2", "{pair}", {}),
         ("id,text,coder_a,coder_b,comment", "{n},text {n},{pair},fine", {}),
@@ -61,6 +62,10 @@ PAIRS = ["sí,sí", "sí,no", "no,no", "no,no"]
 def test_wide(write, assert_clean, header, row, options):
     lines = [header, *(row.format(n=n, pair=pair) for n, pair in enumerate(PAIRS))]
     assert_clean(co.read(write("\n".join(lines) + "\n"), **options))
+
+
+def test_labels_that_look_like_column_names_are_no_header(write):
+    assert co.read(write("item,ana,bo\n1,class,user\n2,user,user\n")).n_labels == 4
 
 
 def test_wide_with_a_row_for_each_rater(write, assert_clean):

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from coincide._errors import InputError
-from coincide._files.names import count_known
+from coincide._files.names import candidates, count_known
 from coincide._files.options import ReadOptions, option, quoted
 from coincide._files.table import (
     SAMPLE_ROWS,
@@ -149,8 +149,11 @@ def header_position(rows: list[list[str]], options: ReadOptions) -> int:
     full = [is_full and any(row[1:]) for is_full, row in zip(full, top, strict=True)]
     first = full.index(True) if any(full) else 0
     best = max(range(len(top)), key=lambda at: (known[at] + full[at], -at))
-    if known[best] >= 2 and known[best] > known[first]:
+    if known[best] >= known[first] + 2:
         return best
+    starts = [bool(candidates("item", row[:1])) for row in top[first : first + 2]]
+    if starts == [False, True] and full[first + 1] and not top[first][0]:
+        return first + 1  # under a row that names groups of columns
     # A row that starts the same table with a name missing is a header, not a title.
     return next((at for at in range(first) if sum(map(bool, top[at])) > 2), first)
 

@@ -75,7 +75,7 @@ def _clean_each(
     values: Iterable[object], options: ReadOptions, gold: Iterable[object]
 ) -> CleanLabels:
     texts, gold_texts = _texts(values), _texts(gold)
-    if unlabelled := {text for text in gold_texts if is_missing_marker(text)}:
+    if unlabelled := {t for t in gold_texts if is_missing_marker(t) or t.casefold() == "none"}:
         unlabelled -= set(texts)  # how a tool writes that an item has no gold
         gold_texts = ["" if text in unlabelled else text for text in gold_texts]
     declared = _texts(as_list(options.categories))
@@ -207,7 +207,9 @@ def _as_numbers(
     if missing := spellings(as_list(options.missing)):
         gone = set(read_numbers(missing, ReadOptions(labels_as="numbers")).values())
         value |= {text: None for text, number in numbers.items() if number in gone}
-    if mostly_numbers:
+    if not numbers and strays and {text.casefold() for text in strays} <= {"true", "false"}:
+        value |= dict.fromkeys(markers)
+    elif mostly_numbers:
         value |= dict.fromkeys(markers)
         result.strays = undeclared
     elif markers := [text for text in markers if text.strip("-")]:  # a minus beside a plus

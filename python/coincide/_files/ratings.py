@@ -79,7 +79,11 @@ def no_labels(parts: Sequence[Rows], left_out: Counter[str]) -> InputError:
     reasons = describe(left_out)
     return InputError(
         f"There are no labels in {listed((rows.table.name for rows in parts), 3)}: "
-        + (f"every row was left out ({reasons})." if reasons else "no rows follow the header.")
+        + (
+            f"every row was left out ({reasons})."
+            if reasons
+            else "no rows under the header hold one."
+        )
     )
 
 

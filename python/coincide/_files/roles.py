@@ -47,10 +47,11 @@ def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Role
     _refuse_shared_columns(roles)
 
     export = recognise_export(table, options, n_files)
-    taken = {*roles.item, *roles.single.values(), *roles.spread}
-    # A filter on a column such as "task" says that it is a group, unless it is all there is.
+    taken = {*roles.item, *roles.spread}
+    taken |= {name for role, name in roles.single.items() if role not in ("cluster", "by")}
     free = [name for name in table.columns if name not in taken]
-    unfiltered = [name for name in free if name not in roles.where]
+    # To filter or group by a column such as "task" says that it is no id, unless it is all there is.
+    unfiltered = [name for name in free if name not in roles.used()]
     found = {
         role: [name for name in export.roles.get(role, []) if name in free]
         if export

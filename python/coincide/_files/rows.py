@@ -189,11 +189,13 @@ def _refuse_cut_label(rows: Rows) -> None:
         code = int(rows.columns[alias].codes[-1])
         if code == MISSING or value_counts(rows.columns[alias])[code] > 1:
             continue
+        last = tidy(rows.columns[alias].dictionary[code])
+        if not last or looks_numeric(last):
+            continue
         labels = [tidy(v) for a in last_cells if a in rows.columns for v in rows.columns[a].values]
-        last = tidy(rows.columns[alias].values[code])
         # A label that ends where a word of a longer one does, as "a" and "a|b", is whole.
         longer = [v for v in labels if v.startswith(last) and v[len(last) :][:1].isalpha()]
-        if last and longer and labels.count(last) == 1 and not looks_numeric(last):
+        if longer and labels.count(last) == 1:
             raise InputError(
                 f"{rows.place(len(rows) - 1)} ends the file with {listed([last])}, the start of "
                 f"{listed(longer[:1])}: the file looks truncated. If it is whole, add a line end."

@@ -68,7 +68,9 @@ def read_times(columns: dict[str, Column], options: ReadOptions) -> NDArray[Any]
     if not known and np.isnan(days).all():
         raise NotTimes("The time column holds no dates.")
     seconds = by_row(clocks, [_seconds(clock) for clock in clocks.values.tolist()], np.nan)
-    microseconds: NDArray[Any] = np.fmax(days * 1e6 + np.rint(seconds * 1e6), known.get("time", np.nan))
+    microseconds: NDArray[Any] = np.fmax(
+        days * 1e6 + np.rint(seconds * 1e6), known.get("time", np.nan)
+    )
     if (numbers := known.get("time_number")) is not None:
         low, high = np.nanmin(numbers), np.nanmax(numbers)
         for per_second in (1, 1e3, 1e6, 1e9):
