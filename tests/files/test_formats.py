@@ -111,6 +111,10 @@ def test_workbook(tmp_path, rows, assert_clean):
     with pytest.raises(ValueError, match=r"'Labels Copy'.*--sheet"):
         co.read(path)
     assert_clean(co.read(path, sheet="Labels"))
+    sheet["D5"] = "#REF!"
+    book.save(path)
+    with pytest.raises(ValueError, match=r"row 2.*#REF!"):
+        co.read(path, sheet="Labels")
 
 
 def test_standard_input(monkeypatch, clean_csv, assert_clean):

@@ -50,7 +50,7 @@ def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Role
     taken = {*roles.item, *roles.spread}
     taken |= {name for role, name in roles.single.items() if role not in ("cluster", "by")}
     free = [name for name in table.columns if name not in taken]
-    # To filter or group by a column such as "task" says that it is no id, unless it is all there is.
+    # A column such as "task" that filters or groups is no id, unless it is all there is.
     unfiltered = [name for name in free if name not in roles.used()]
     found = {
         role: [name for name in export.roles.get(role, []) if name in free]

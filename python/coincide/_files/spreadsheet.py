@@ -28,7 +28,7 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
         titles = book.sheet_names if options.sheet is None else [options.sheet]
         sheets = {title: book.get_sheet_by_name(title, load_merged_cells=True) for title in titles}
     except CalamineError as error:
-        raise InputError(f"{name!r} is not a workbook, or is truncated: {error}.") from None
+        raise InputError(f"{name!r} is truncated, too large or not a workbook: {error}.") from None
 
     tops = {title: sheet.to_python(nrows=30) for title, sheet in sheets.items() if sheet.height}
     named = options.named_columns()
@@ -44,7 +44,7 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
             f"{name!r} has the sheets {listed(tops)}; pick one with {option('sheet')}."
         )
     sheet = sheets[with_labels[0]]
-    rows = sheet.to_python(skip_empty_area=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for each row
             row[left : left + 1] = rows[top][left : left + 1]
@@ -69,4 +69,6 @@ def _cell(value: object) -> object:
     # A workbook stores every number as a float, and shows 15 digits of it.
     if isinstance(value, float):
         return int(value) if value.is_integer() else f"{value:.15g}"
-    return value.replace("\r", "\n") if isinstance(value, str) else value
+    if isinstance(value, str):
+        return value.replace("\r", "\n")
+    return getattr(value, "value", value)  # an error cell, as its text

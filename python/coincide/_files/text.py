@@ -49,7 +49,7 @@ class TextFile:
         if match is None:
             raise InputError(
                 f"{name!r} is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet or a "
-                f"workbook, or else it is truncated. If it is other text, pass {option('encoding')}."
+                f"workbook, or it is truncated. For other text, pass {option('encoding')}."
             )
         return cls(name, path, codecs.lookup(match.encoding).name)
 

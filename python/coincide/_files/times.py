@@ -76,10 +76,11 @@ def read_times(columns: dict[str, Column], options: ReadOptions) -> NDArray[Any]
         for per_second in (1, 1e3, 1e6, 1e9):
             if _EPOCH_SECONDS[0] < low / per_second and high / per_second < _EPOCH_SECONDS[1]:
                 microseconds = np.fmax(microseconds, numbers * (1e6 / per_second))
-                return microseconds.astype("datetime64[us]")
-        if options.time and np.isnan(microseconds).all():
-            return numbers
-        raise NotTimes(f"The time {low:g} is a number, not a date.")
+                break
+        else:
+            if options.time and np.isnan(microseconds).all():
+                return numbers
+            raise NotTimes(f"The time {low:g} is a number, not a date.")
     return microseconds.astype("datetime64[us]")
 
 
