@@ -6,6 +6,7 @@ import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from coincide._errors import InputError
 from coincide._files.delimited import open_delimited
@@ -44,7 +45,7 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
             f"{name!r} has the sheets {listed(tops)}; pick one with {option('sheet')}."
         )
     sheet = sheets[with_labels[0]]
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for each row
             row[left : left + 1] = rows[top][left : left + 1]
