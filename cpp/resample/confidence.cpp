@@ -1,23 +1,29 @@
 #include "resample/confidence.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "resample/normal.hpp"
 
 namespace coincide {
 namespace {
 
-constexpr double kSmallestDrawnTail = 0.002;  // beyond it the draws are too few, and are stretched
+struct Evidence {
+  double n_units, n_informative;
+};
+constexpr Evidence kEnoughForBootstrap{100, 20};
+constexpr Evidence kEnoughForMoments{200, 50};
 
 // Binding the prior copies the rows. Data this large and this informative does without.
 constexpr size_t kLargeRows = 50'000;
 constexpr double kAmplyInformative = 1000;
 
+constexpr double kFarthestDrawn = 2.88;  // as a normal deviate; four draws lie beyond it
+
 double quantile(Buffer<double> values, double share) {
-  const auto place =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
+  const auto rank = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values.begin()[rank];
 }
 
 // The standardised quantile of a gamma distribution with this skewness (Wilson and Hilferty 1931).
@@ -28,51 +34,70 @@ double skewed_deviate(double z, double skewness) {
 
 }  // namespace
 
+// A guest's weight is exponential, with the moments 1, 2 and 6.
+void ConfidenceCurve::Pull::add(double chance, double distance) {
+  mean += chance * distance;
+  square += chance * 2 * distance * distance;
+  cube += chance * 6 * distance * distance * distance;
+}
+
 ConfidenceCurve::ConfidenceCurve(const Units& units, Range range)
     : ConfidenceCurve(units, sum_rows(*units.statistic).sums, range) {}
 
-ConfidenceCurve::ConfidenceCurve(const Units& units, Sums sums, Range range)
-    : value_(units.statistic->evaluate(sums).value), n_units_(units.n_units), range_(range) {
+ConfidenceCurve::ConfidenceCurve(const Units& units, Sums sums, Range range,
+                                 const BothSides<LimitRule>& rules)
+    : value_(units.statistic->evaluate(sums).value),
+      n_units_(units.n_units),
+      range_(range),
+      rules_(rules) {
   if (std::isnan(value_)) return;
   const Statistic& statistic = *units.statistic;
   const Buffer<double> influence = influences(statistic, sums);
   observed_ = central_moments(statistic, influence);
   const auto guests = invite(statistic, influence);
-  const double prior_variance = std::max(prior_[0].variance, prior_[1].variance);
-  const bool ample = n_informative() >= 50 && n_units_ >= 200 && 10 * prior_variance <= variance();
-  if (!ample && (variance() > 0 || !guests[0].empty())) draws_ = dirichlet_draws(statistic, guests);
+  if (variance() == 0 && guests[0].empty()) {
+    allow_for_unseen_disagreement();
+  } else if (n_units_ < kEnoughForMoments.n_units ||
+             n_informative() < kEnoughForMoments.n_informative ||
+             10 * prior_variance() > variance()) {
+    draws_ = dirichlet_draws(statistic, guests);
+  }
+}
+
+ConfidenceCurve::ConfidenceCurve(double value, const Moments& observed, Range range)
+    : value_(value), n_units_(observed.n), range_(range), observed_(observed) {
+  if (variance() == 0) allow_for_unseen_disagreement();
 }
 
 // Each side's guests are the pseudo-units that pull its way.
 BothSides<std::vector<Guest>> ConfidenceCurve::invite(const Statistic& statistic,
                                                       std::span<const double> influence) {
-  BothSides<std::vector<Guest>> guests;
   const auto pull = [&](size_t row) { return influence[row] - observed_.mean; };
-  const double power = 0.7;
-  for (size_t row = statistic.n_rows(); row-- && statistic.weight(row) == 0;) {
-    if (std::abs(pull(row)) > 0)
-      guests[pull(row) > 0].push_back({row, std::pow(std::abs(pull(row)), power)});
+  size_t first = statistic.n_rows();
+  double strongest = 0;
+  while (first > 0 && statistic.weight(first - 1) == 0) {
+    strongest = std::max(strongest, std::abs(pull(--first)));
+  }
+  BothSides<std::vector<Guest>> guests;
+  BothSides<double> totals{};
+  for (size_t row = first; row < statistic.n_rows(); ++row) {
+    if (!(std::abs(pull(row)) > 1e-12 * strongest)) continue;  // less is rounding alone
+    const size_t side = pull(row) > 0;
+    guests[side].push_back({row, rules_[side].prefers_strong ? std::abs(pull(row)) : 1});
+    totals[side] += guests[side].back().chance;
   }
   for (const size_t side : {0, 1}) {
-    const double kGuestChance = 0.5;
-    double total = 0, moments[3] = {};
-    for (const Guest& guest : guests[side]) total += guest.chance;
     for (Guest& guest : guests[side]) {
-      guest.chance *= kGuestChance / total;
-      const double x = std::abs(pull(guest.row));
-      moments[0] += guest.chance * x;  // an exponential weight has the moments 1, 2 and 6
-      moments[1] += guest.chance * 2 * x * x;
-      moments[2] += guest.chance * 6 * x * x * x;
+      guest.chance *= rules_[side].guest_chance / totals[side];
+      prior_[side].add(guest.chance, std::abs(pull(guest.row)));
     }
-    const auto [m1, m2, m3] = moments;
-    prior_[side] = {m1, m2 - m1 * m1, m3 - 3 * m1 * m2 + 2 * m1 * m1 * m1};
-  }
-  // With one category no disagreement can be written down, though the next item may hold one.
-  if (variance() == 0 && guests[0].empty()) {
-    const double x = (value_ - std::max(range_.low, value_ - 1)) / n_units_;
-    prior_[0] = {x / 2, 3 * x * x / 4, 7 * x * x * x / 4};
   }
   return guests;
+}
+
+// No pseudo-item can disagree on a scale of one category, though the next real item may.
+void ConfidenceCurve::allow_for_unseen_disagreement() {
+  prior_[0].add(rules_[0].guest_chance, std::clamp(value_ - range_.low, 0.0, 2.0) / n_units_);
 }
 
 double ConfidenceCurve::n_informative() const {
@@ -80,38 +105,41 @@ double ConfidenceCurve::n_informative() const {
 }
 
 bool ConfidenceCurve::is_thin() const {
-  return n_units_ < 100 || n_informative() < 20 ||
-         std::max(prior_[0].variance, prior_[1].variance) > variance();
+  return n_units_ < kEnoughForBootstrap.n_units ||
+         n_informative() < kEnoughForBootstrap.n_informative || prior_variance() > variance();
 }
 
-// How far a limit lies from the value.
-double ConfidenceCurve::reach(size_t side, double tail) const {
-  const double outward = side ? 1 : -1, z = normal_deviate(tail), n = n_units_;
-  // Student's allowance for a variance that is itself estimated, from few units.
-  const double allowance = student_ratio(z, n - 1) * std::sqrt(n / (n - 1));
-  if (draws_) {
-    const double drawn_tail = std::max(tail, kSmallestDrawnTail);
-    const double limit = quantile((*draws_)[side], side ? 1 - drawn_tail : drawn_tail);
-    const double stretch = tail < drawn_tail ? z / normal_deviate(drawn_tail) : 1;
-    return outward * (limit - value_) * stretch * std::pow(allowance * std::sqrt((n + 1) / n), 1);
-  }
-  const Cumulants& prior = prior_[side];
-  const double total = variance() + prior.variance, deviation = std::sqrt(total);
+// The bias moves the quantile, as in Efron's (1981) bias-corrected interval.
+double ConfidenceCurve::reach_by_draws(size_t side, double z) const {
+  const double outward = side ? 1 : -1;
+  const double bias = draws_->deviation > 1e-12 ? (value_ - draws_->mean) / draws_->deviation : 0;
+  const double wanted = z + outward * rules_[side].bias_correction * bias;
+  const double drawn = std::clamp(wanted, -kFarthestDrawn, kFarthestDrawn);
+  const double share = std::erfc(-outward * drawn / std::numbers::sqrt2) / 2;
+  const double limit = quantile(draws_->values[side], share);
+  const double slope = std::abs(limit - draws_->mean) / kFarthestDrawn;
+  return outward * (limit - value_) + (wanted - drawn) * slope;
+}
+
+double ConfidenceCurve::reach_by_moments(size_t side, double z) const {
+  const Pull& prior = prior_[side];
+  const double total = variance() * n_units_ / (n_units_ - 1) + prior.variance();
   if (!(total > 0)) return 0;
-  const double skewness = (2 * outward * observed_.cubes + prior.third) / total / deviation;
-  return (prior.mean + deviation * (skewed_deviate(z, skewness))) * allowance;
+  const double third = (side ? 2 : -2) * observed_.cubes + prior.third_cumulant();
+  return prior.mean + std::sqrt(total) * skewed_deviate(z, third / total / std::sqrt(total));
 }
 
 Interval ConfidenceCurve::interval(double level) const {
   if (std::isnan(value_)) return {kUndefined, kUndefined};
   const Range range{std::min(range_.low, value_), std::max(range_.high, value_)};
   if (!(n_units_ > 1)) return range;
-  const auto outward = [&](size_t side) {
-    const double distance = reach(side, (1 - level) / 2);
-    return distance > 0 ? distance : 0;
+  const double z = normal_deviate((1 - level) / 2);
+  const auto reach = [&](size_t side) {
+    const double distance = draws_ ? reach_by_draws(side, z) : reach_by_moments(side, z);
+    return distance > 0 ? distance * student_ratio(z, n_units_ - 1) : 0;
   };
-  const double low = std::min(value_ - outward(0), std::nextafter(value_, range.low));
-  const double high = std::max(value_ + outward(1), std::nextafter(value_, range.high));
+  const double low = std::min(value_ - reach(0), std::nextafter(value_, range.low));
+  const double high = std::max(value_ + reach(1), std::nextafter(value_, range.high));
   return {std::max(low, range.low), std::min(high, range.high)};
 }
 

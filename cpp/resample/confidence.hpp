@@ -1,7 +1,7 @@
 // The default interval; docs/intervals.md has the reasoning and its measured coverage.
 //
 // Each limit is a quantile of the coefficient under Dirichlet weights on the units, with the
-// chance of one more unit, a pseudo-item that pulls towards that limit. For a proportion this is
+// chance of one more unit: a pseudo-item that pulls towards that limit. For a proportion this is
 // close to the mid-p interval. Where the data is ample, or too large to draw from, the quantile
 // comes from three moments of the units' influences instead.
 #pragma once
@@ -17,12 +17,26 @@ struct Interval {
 };
 using Range = Interval;  // the values that a coefficient can take
 
+// How one limit is made. The numbers below were set by simulation (bench/coverage.py).
+struct LimitRule {
+  double guest_chance;     // that a draw gets a pseudo-item
+  bool prefers_strong;     // picks it in proportion to its pull, rather than evenly
+  double bias_correction;  // in multiples of the draws' own bias
+};
+// What a small sample most often misses is a rare gross disagreement, and it understates how much
+// the items differ, which biases agreement downwards.
+inline constexpr BothSides<LimitRule> kAgreementRules{{{0.4, true, 1}, {0.3, false, 1.5}}};
+inline constexpr BothSides<LimitRule> kDifferenceRules{{{0.5, true, 0}, {0.5, true, 0}}};
+
 // The interval at every confidence level. Its limits are NaN if the value is undefined.
 class ConfidenceCurve {
  public:
   ConfidenceCurve() = default;
   ConfidenceCurve(const Units& units, Range range);
-  ConfidenceCurve(const Units& units, Sums sums, Range range);
+  ConfidenceCurve(const Units& units, Sums sums, Range range,
+                  const BothSides<LimitRule>& rules = kAgreementRules);
+  // From the moments of the units' influences alone, which suits large samples.
+  ConfidenceCurve(double value, const Moments& observed, Range range);
 
   double value() const { return value_; }
   Interval interval(double level) const;
@@ -37,18 +51,29 @@ class ConfidenceCurve {
   bool is_thin() const;
 
  private:
-  struct Cumulants {
-    double mean = 0, variance = 0, third = 0;
+  // Of how far a side's pseudo-item pulls the value outwards, over the draws.
+  struct Pull {
+    double mean = 0, square = 0, cube = 0;
+
+    void add(double chance, double distance);
+    double variance() const { return square - mean * mean; }
+    double third_cumulant() const { return cube - 3 * mean * square + 2 * mean * mean * mean; }
   };
+
   BothSides<std::vector<Guest>> invite(const Statistic& statistic,
                                        std::span<const double> influence);
-  double reach(size_t side, double tail) const;
+  void allow_for_unseen_disagreement();
+  double prior_variance() const { return std::max(prior_[0].variance(), prior_[1].variance()); }
+  // How far a limit lies from the value, at the tail of the normal deviate z.
+  double reach_by_draws(size_t side, double z) const;
+  double reach_by_moments(size_t side, double z) const;
 
   double value_ = kUndefined, n_units_ = 0;
   Range range_{};
+  BothSides<LimitRule> rules_ = kAgreementRules;
   Moments observed_;
-  BothSides<Cumulants> prior_;  // of the outward pull of each side's pseudo-item
-  std::optional<BothSides<Buffer<double>>> draws_;
+  BothSides<Pull> prior_;
+  std::optional<Draws> draws_;
 };
 
 // Over the fit's items, or its clusters if it has any.

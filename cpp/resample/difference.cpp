@@ -81,7 +81,8 @@ ConfidenceCurve paired_curve(const Fit& a, std::span<const Code> units_a, const 
     pseudo_units.append(pair);
   }
   const SharedRows<LabelCount> distinct = tally_profiles(members.items, both->n_rows()).rows;
-  return ConfidenceCurve(cluster_units(both, *distinct, pseudo_units), range);
+  return ConfidenceCurve(cluster_units(both, *distinct, pseudo_units), sum_rows(*both).sums, range,
+                         kDifferenceRules);
 }
 
 }  // namespace coincide

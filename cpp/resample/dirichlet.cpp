@@ -94,7 +94,7 @@ std::optional<Rows<Term>> observed_rows(const Statistic& statistic, TermMerger& 
 
 }  // namespace
 
-std::optional<BothSides<Buffer<double>>> dirichlet_draws(
+std::optional<Draws> dirichlet_draws(
     const Statistic& statistic, const BothSides<std::vector<Guest>>& guests) {
   TermMerger merger(statistic);
   const std::optional<Rows<Term>> rows = observed_rows(statistic, merger);
@@ -102,7 +102,8 @@ std::optional<BothSides<Buffer<double>>> dirichlet_draws(
   const BothSides<GuestList> lists{GuestList(guests[0], merger), GuestList(guests[1], merger)};
   const auto n = static_cast<double>(std::reduce(rows->weights.begin(), rows->weights.end()));
 
-  BothSides<Buffer<double>> values;
+  Draws draws;
+  Buffer<double> plain;
   Buffer<double> batch(statistic.n_sums() * kBatch), sums(statistic.n_sums());
   for (size_t first = 0; first < kDraws; first += kBatch) {
     double weights[kBatch], totals[kBatch] = {};
@@ -117,18 +118,27 @@ std::optional<BothSides<Buffer<double>>> dirichlet_draws(
     }
     quantiles().gammas(kMostRows, 1, first, weights);
     for (size_t i = 0; i < kBatch; ++i) {
-      for (const size_t side : {0, 1}) {
-        const auto guest = lists[side].terms(first + i);
+      const auto evaluate = [&](std::span<const Term> guest) {
         const double scale = n / (totals[i] + (guest.empty() ? 0 : weights[i]));
         for (size_t sum = 0; sum < sums.size(); ++sum) sums[sum] = scale * batch[sum * kBatch + i];
         for (const auto [sum, amount] : guest) sums[sum] += scale * weights[i] * amount;
-        const double value = statistic.evaluate(sums).value;
-        if (!std::isnan(value)) values[side].push_back(value);
+        return statistic.evaluate(sums).value;
+      };
+      const double alone = evaluate({});
+      if (std::isfinite(alone)) plain.push_back(alone);
+      for (const size_t side : {0, 1}) {
+        const auto guest = lists[side].terms(first + i);
+        const double value = guest.empty() ? alone : evaluate(guest);
+        if (!std::isnan(value)) draws.values[side].push_back(value);
       }
     }
   }
-  if (std::min(values[0].size(), values[1].size()) < kDraws / 2) return {};
-  return values;
+  if (std::min({plain.size(), draws.values[0].size(), draws.values[1].size()}) < kDraws / 2) return {};
+  const auto n_plain = static_cast<double>(plain.size());
+  draws.mean = std::accumulate(plain.begin(), plain.end(), 0.0) / n_plain;
+  for (const double value : plain) draws.deviation += (value - draws.mean) * (value - draws.mean);
+  draws.deviation = std::sqrt(draws.deviation / n_plain);
+  return draws;
 }
 
 }  // namespace coincide

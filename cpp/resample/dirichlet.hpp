@@ -17,9 +17,13 @@ struct Guest {
 template <class T>
 using BothSides = std::array<T, 2>;  // for the lower limit, and for the upper
 
-// The defined values of a fixed set of draws, once with each side's guests; nothing if that would
-// take more than about ten milliseconds.
-std::optional<BothSides<Buffer<double>>> dirichlet_draws(
-    const Statistic& statistic, const BothSides<std::vector<Guest>>& guests);
+struct Draws {
+  BothSides<Buffer<double>> values;  // with each side's guests; undefined ones are left out
+  double mean = 0, deviation = 0;    // without guests
+};
+
+// A fixed set of draws; nothing if it would take more than about ten milliseconds.
+std::optional<Draws> dirichlet_draws(const Statistic& statistic,
+                                     const BothSides<std::vector<Guest>>& guests);
 
 }  // namespace coincide

@@ -42,7 +42,7 @@ Clustering measure(const Statistic& items, const Profiles& clusters, size_t item
   if (!(fourths > 0)) return {n_units, size};
   const double effect = std::clamp(together / separate, 1.0, size);
   const double n_moving = together * together / fourths;
-  return {n_units, effect + (size - effect) / std::pow(1 + n_moving, 1)};
+  return {n_units, effect + (size - effect) / (1 + n_moving)};
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ class Estimate:
         over : str
             What a repeat of the study would draw anew: "items" (or their clusters) for the same
             raters, "raters" from the same pool for the same items, or "both". The last two need
-            at least 8 raters.
+            at least 10 raters.
 
         Examples
         --------

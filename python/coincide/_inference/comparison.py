@@ -78,6 +78,9 @@ def compare(
 
 
 def _paired(a: Estimate, b: Estimate) -> Callable[[float], Limits]:
+    if a.value < b.value:  # so that the order of the arguments changes only the sign
+        reverse = _paired(b, a)
+        return lambda level: (-(limits := reverse(level))[1], -limits[0])
     units_a, units_b, n_units = shared_units(a._contents, b._contents)
     (a_low, a_high), (b_low, b_high) = a._range(), b._range()
     bounds = a_low - b_high, a_high - b_low

@@ -10,7 +10,7 @@ from coincide._errors import InputError
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 
-MIN_RATERS = 8
+MIN_RATERS = 10
 
 
 class RaterVariance(NamedTuple):
@@ -36,9 +36,7 @@ def check_raters(contents: Contents) -> None:
 
 
 def rater_variance(
-    fit: _core.Fit,
-    curve: _core.inference.ConfidenceCurve,
-    contents: Contents,
+    fit: _core.Fit, curve: _core.inference.ConfidenceCurve, contents: Contents,
     distance: _core.Distance | None,
 ) -> RaterVariance:
     if not _core.inference.affords_rater_variance(fit):
@@ -54,22 +52,25 @@ def rater_variance(
 
 
 def widen(
-    value: float,
-    over_items: ConfidenceInterval,
-    item_variance: float,
-    raters: RaterVariance,
-    over: str,
-    level: float,
-    bounds: Limits,
+    value: float, over_items: ConfidenceInterval, item_variance: float, raters: RaterVariance,
+    over: str, level: float, bounds: Limits,
 ) -> ConfidenceInterval:
     """Add the raters' margin to the items' in quadrature (Zou and Donner 2008)."""
-    from scipy.special import stdtrit
+    from scipy.special import ndtri, stdtrit
 
+    z = float(ndtri((1 + level) / 2))
     t = float(stdtrit(raters.degrees_of_freedom, (1 + level) / 2))
-    error = math.sqrt(max(raters.extra, 0) * item_variance)
+    # Half of the Cornish-Fisher term for a studentised mean: a few poor raters skew the pool.
+    lean = min(max(raters.skewness * (2 * t * t + 1) / 12, -t / 2), t / 2)
+    # With the items fixed, only the noise of their labels is left of the variance over items.
     kept = math.sqrt(raters.shared) if over == "raters" and 0 < raters.shared < 1 else 1
-    lean = raters.skewness * (2 * t * t + 1) / 6
-    low = value - math.hypot(kept * (value - over_items.low), max(t - lean, t / 2) * error)
-    high = value + math.hypot(kept * (over_items.high - value), max(t + lean, t / 2) * error)
+
+    def margin(items_margin: float, multiple: float) -> float:
+        # The second term allows for `extra` being a difference of two estimates.
+        added = multiple**2 * raters.extra + (t * t - z * z) * raters.shared
+        return math.hypot(kept * items_margin, math.sqrt(max(added, 0) * item_variance))
+
+    low = value - margin(value - over_items.low, t - lean)
+    high = value + margin(over_items.high - value, t + lean)
     method = f"{over_items.method} + rater jackknife"
     return ConfidenceInterval(max(low, bounds[0]), min(high, bounds[1]), method)
