@@ -13,12 +13,19 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from coverage_models import (
-    Copying, Pool, Prompts, Scoring, expected_rare_events, long_columns, true_value, with_gaps,
-)
-from harness import markdown_table
 
 import coincide as co
+from coverage_models import (
+    Copying,
+    Pool,
+    Prompts,
+    Scoring,
+    expected_rare_events,
+    long_columns,
+    true_value,
+    with_gaps,
+)
+from harness import markdown_table
 
 ALPHA = "krippendorff_alpha"
 
@@ -35,7 +42,10 @@ class Family(NamedTuple):
     def __str__(self):
         labels = f"{self.labels or 'continuous'}{' scores' * self.scored}"
         gaps = f", {self.gaps:.0%} gaps" if self.gaps else ""
-        return f"{self.name.removeprefix('krippendorff_')} {self.option or ''}".strip() + f"; {labels}{gaps}"
+        return (
+            f"{self.name.removeprefix('krippendorff_')} {self.option or ''}".strip()
+            + f"; {labels}{gaps}"
+        )
 
     def model(self, agreement):
         return (Scoring.with_agreement if self.scored else Copying)(self.labels, agreement)
@@ -45,7 +55,9 @@ class Family(NamedTuple):
         wide = with_gaps(rng, wide, self.gaps) if self.gaps else wide
         scale = None if self.labels is None else range(5 if "5 " in self.labels else 2)
         ratings = co.Ratings.from_wide(wide, rows="items", categories=scale)
-        return getattr(co, self.name)(ratings, **{"level" if self.name == ALPHA else "weights": self.option})
+        return getattr(co, self.name)(
+            ratings, **{"level" if self.name == ALPHA else "weights": self.option}
+        )
 
 
 SIZES, AGREEMENTS = (20, 50, 200, 5000), (0.2, 0.6, 0.8, 0.95)
@@ -117,7 +129,9 @@ def over_clusters(prompts, model, n_samples):
     def trial(rng):
         drawn = prompts.draw(rng, model)
         named, ignored = (clustered_alpha(rng, model, *drawn, named) for named in (True, False))
-        return holds(model.agreement, named, named.confidence_interval(), ignored.confidence_interval())
+        return holds(
+            model.agreement, named, named.confidence_interval(), ignored.confidence_interval()
+        )
 
     return rates((prompts, model), n_samples, trial)
 
@@ -143,7 +157,9 @@ def false_positives(design, model, n_items, n_samples):
     """How often `compare` finds a difference, at p < 0.05, where there is none."""
 
     def alpha(wide):
-        return co.krippendorff_alpha(co.Ratings.from_wide(wide, rows="items"), "nominal" if model.labels else "interval")
+        return co.krippendorff_alpha(
+            co.Ratings.from_wide(wide, rows="items"), "nominal" if model.labels else "interval"
+        )
 
     def trial(rng):
         if design == "paired, clusters of 5":
@@ -174,11 +190,24 @@ def items_table(n_samples, show_cells):
             capped = expected_rare_events(family.model(agreement), n_items, per_item) >= 5
             cells.append((default, t, capped))
             if show_cells:
-                print(f"{family} {agreement=} {n_items=} {n_raters=} {capped=}: {default:.1f}, t {t:.1f}", flush=True)
+                print(
+                    f"{family} {agreement=} {n_items=} {n_raters=} {capped=}: {default:.1f}, t {t:.1f}",
+                    flush=True,
+                )
         default, t, capped = map(np.array, zip(*cells, strict=True))
         outside = f"{np.sum(default < 93)}, {np.sum(default[capped] > 98)}"
         raters = ", ".join(map(str, rater_counts))
-        rows.append([family, raters, len(cells), span(default[capped]), span(default[~capped]), outside, span(t)])
+        rows.append(
+            [
+                family,
+                raters,
+                len(cells),
+                span(default[capped]),
+                span(default[~capped]),
+                outside,
+                span(t),
+            ]
+        )
     header = ["coefficient; labels", "raters", "cells", "default", "default, sparse cells"]
     return markdown_table([*header, "under 93, over 98", "t"], rows)
 
@@ -186,18 +215,37 @@ def items_table(n_samples, show_cells):
 def clusters_table(n_samples, _):
     shapes = [(5, 20, False), (10, 10, False), (30, 5, False), (30, 10, True), (200, 5, False)]
     rows = []
-    for sharing, model in product(("nothing", "difficulty", "label too"), (Copying("50/50", 0.5), Copying("80/20", 0.8))):
-        found = [over_clusters(Prompts(n, size, sharing, uneven), model, n_samples) for n, size, uneven in shapes]
-        rows.append([sharing, *model, *(f"{named:.1f} ({ignored:.0f})" for named, ignored in found)])
+    for sharing, model in product(
+        ("nothing", "difficulty", "label too"), (Copying("50/50", 0.5), Copying("80/20", 0.8))
+    ):
+        found = [
+            over_clusters(Prompts(n, size, sharing, uneven), model, n_samples)
+            for n, size, uneven in shapes
+        ]
+        rows.append(
+            [sharing, *model, *(f"{named:.1f} ({ignored:.0f})" for named, ignored in found)]
+        )
     columns = [f"{n} x {size}{', uneven' * uneven}" for n, size, uneven in shapes]
     return markdown_table(["items share", "labels", "alpha", *columns], rows)
 
 
 def raters_table(n_samples, _):
-    shapes = [(40, 2, 5000), (40, 3, 5000), (40, 5, 5000), (40, 3, 200), (15, 3, 1000), (10, 2, 1000), (10, 10, 200), (200, 3, 2000)]
+    shapes = [
+        (40, 2, 5000),
+        (40, 3, 5000),
+        (40, 5, 5000),
+        (40, 3, 200),
+        (15, 3, 1000),
+        (10, 2, 1000),
+        (10, 10, 200),
+        (200, 3, 2000),
+    ]
     rows = []
     for n_raters, per_item, n_items in shapes:
-        pools = [Pool(skills, n_raters, per_item, n_raters == 200) for skills in ("equal", "unequal", "spammers", "offsets")]
+        pools = [
+            Pool(skills, n_raters, per_item, n_raters == 200)
+            for skills in ("equal", "unequal", "spammers", "offsets")
+        ]
         found = [over_raters(pool, n_items, n_samples) for pool in pools]
         cells = [f"{both:.1f}, {raters:.1f} ({items:.0f})" for both, items, raters in found]
         rows.append([f"{n_raters}{', uneven' * pools[0].uneven}", per_item, f"{n_items:,}", *cells])
@@ -228,7 +276,9 @@ def bootstrap_table(n_samples, _):
         found = [by_bootstrap(family, agreement, n, n_raters, n_samples) for n in sizes]
         cells = [f"{auto:.1f} ({bca:.1f}), {share:.0f}%" for auto, bca, share in found]
         rows.append([family, agreement, n_raters, *cells])
-    return markdown_table(["coefficient; labels", "alpha", "raters", *(f"{n:,} items" for n in sizes)], rows)
+    return markdown_table(
+        ["coefficient; labels", "alpha", "raters", *(f"{n:,} items" for n in sizes)], rows
+    )
 
 
 TABLES = {

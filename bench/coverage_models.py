@@ -161,8 +161,14 @@ class Pool(NamedTuple):
         """Long columns. `same_items` keeps the true labels from one sample to the next."""
         raters, n = self.assign(rng, n_items), self.n_raters
         if self.skills == "offsets":  # scores, on which each rater is lenient or harsh
-            truth = stats.norm.ppf((np.arange(n_items) + 0.5) / n_items) if same_items else rng.normal(size=n_items)
-            errors = 0.4 * rng.normal(size=n)[raters] + np.sqrt(0.35) * rng.normal(size=raters.shape)
+            truth = (
+                stats.norm.ppf((np.arange(n_items) + 0.5) / n_items)
+                if same_items
+                else rng.normal(size=n_items)
+            )
+            errors = 0.4 * rng.normal(size=n)[raters] + np.sqrt(0.35) * rng.normal(
+                size=raters.shape
+            )
             return long_columns(0.7 * truth[:, None] + errors, raters=raters)
         skill = {
             "equal": np.full(n, 0.7),

@@ -94,8 +94,8 @@ std::optional<Rows<Term>> observed_rows(const Statistic& statistic, TermMerger& 
 
 }  // namespace
 
-std::optional<Draws> dirichlet_draws(
-    const Statistic& statistic, const BothSides<std::vector<Guest>>& guests) {
+std::optional<Draws> dirichlet_draws(const Statistic& statistic,
+                                     const BothSides<std::vector<Guest>>& guests) {
   TermMerger merger(statistic);
   const std::optional<Rows<Term>> rows = observed_rows(statistic, merger);
   if (!rows) return {};
@@ -133,7 +133,8 @@ std::optional<Draws> dirichlet_draws(
       }
     }
   }
-  if (std::min({plain.size(), draws.values[0].size(), draws.values[1].size()}) < kDraws / 2) return {};
+  if (std::min({plain.size(), draws.values[0].size(), draws.values[1].size()}) < kDraws / 2)
+    return {};
   const auto n_plain = static_cast<double>(plain.size());
   draws.mean = std::accumulate(plain.begin(), plain.end(), 0.0) / n_plain;
   for (const double value : plain) draws.deviation += (value - draws.mean) * (value - draws.mean);

@@ -36,7 +36,9 @@ def check_raters(contents: Contents) -> None:
 
 
 def rater_variance(
-    fit: _core.Fit, curve: _core.inference.ConfidenceCurve, contents: Contents,
+    fit: _core.Fit,
+    curve: _core.inference.ConfidenceCurve,
+    contents: Contents,
     distance: _core.Distance | None,
 ) -> RaterVariance:
     if not _core.inference.affords_rater_variance(fit):
@@ -52,8 +54,13 @@ def rater_variance(
 
 
 def widen(
-    value: float, over_items: ConfidenceInterval, item_variance: float, raters: RaterVariance,
-    over: str, level: float, bounds: Limits,
+    value: float,
+    over_items: ConfidenceInterval,
+    item_variance: float,
+    raters: RaterVariance,
+    over: str,
+    level: float,
+    bounds: Limits,
 ) -> ConfidenceInterval:
     """Add the raters' margin to the items' in quadrature (Zou and Donner 2008)."""
     from scipy.special import ndtri, stdtrit
