@@ -1,7 +1,106 @@
 #include "bindings/common.hpp"
+#include "coefficients/fit.hpp"
+#include "tally/combine.hpp"
+#include "tally/id_hashes.hpp"
+#include "tally/score_moments.hpp"
 
 namespace coincide::bindings {
+namespace {
 
-void register_tallies(py::module_) {}
+using SharedDataset = std::shared_ptr<Dataset>;
+using Stored = std::tuple<Array<Offset>, Array<Code>, Array<Count>, Array<Count>>;
+
+py::object store(const SharedRows<LabelCount>& rows) {
+  if (!rows) return py::none();
+  Buffer<Offset> lengths;
+  Buffer<Code> codes;
+  Buffer<Count> counts, weights;
+  for (size_t row = 0; row < rows->size(); ++row) {
+    lengths.push_back(static_cast<Offset>((*rows)[row].size()));
+    weights.push_back(rows->weight(row));
+    for (const auto [code, count] : (*rows)[row]) codes.push_back(code), counts.push_back(count);
+  }
+  return py::make_tuple(to_numpy(std::move(lengths)), to_numpy(std::move(codes)),
+                        to_numpy(std::move(counts)), to_numpy(std::move(weights)));
+}
+
+SharedRows<LabelCount> restore(const Stored& stored, size_t n_codes) {
+  const auto& [lengths, codes, counts, weights] = stored;
+  return share(restore_profiles(view(lengths), view(codes), view(counts), view(weights), n_codes));
+}
+
+SharedDataset from_stored(const Stored& profiles, const std::optional<Stored>& clusters,
+                          const Array<Code>& new_codes) {
+  const size_t n_categories = view(new_codes).size();
+  Shard shard{restore(profiles, n_categories), nullptr, view(new_codes)};
+  if (clusters) shard.clusters = restore(*clusters, shard.profiles->size());
+  return without_gil([&] { return combine({&shard, 1}, n_categories); });
+}
+
+SharedDataset add(const std::vector<SharedDataset>& parts,
+                  const std::vector<Array<Code>>& new_codes, size_t n_categories) {
+  std::vector<Shard> shards;
+  for (size_t i = 0; i < parts.size(); ++i) shards.push_back({{}, {}, view(new_codes.at(i))});
+  return without_gil([&] {
+    for (size_t i = 0; i < parts.size(); ++i) {
+      shards[i].profiles = parts[i]->rows<LabelCount>();
+      shards[i].clusters = parts[i]->clusters<LabelCount>();
+    }
+    return combine(shards, n_categories);
+  });
+}
+
+Buffer<std::uint8_t> labelled_items(const Dataset& data) {
+  Buffer<std::uint8_t> labelled;
+  labelled.reserve(data.n_item_ids());
+  for (const Code row : data.indexed<LabelCount>().row_of) labelled.push_back(row != kMissing);
+  return labelled;
+}
+
+// The model's coefficient at other sums. Its rows are still the model's, and must not be read.
+Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_labels) {
+  if (view(sums).size() != model.items->n_sums()) throw py::value_error("not the model's sums");
+  model.totals = {copy_of(sums), n_items, n_labels, n_labels > n_items ? 2u : 1u};
+  model.agreement = model.items->evaluate(model.totals.sums);
+  return model;
+}
+
+}  // namespace
+
+void register_tallies(py::module_ module) {
+  module.def("add", add);
+  module.def("restore", from_stored);
+  module.def("store", [](const Dataset& data) {
+    return py::make_tuple(store(data.rows<LabelCount>()), store(data.clusters<LabelCount>()));
+  });
+  module.def("n_entries", [](const Dataset& data) {
+    return without_gil([&] {
+      const auto& clusters = data.clusters<LabelCount>();
+      return data.rows<LabelCount>()->entries.size() + (clusters ? clusters->entries.size() : 0);
+    });
+  });
+  module.def("labelled_items", [](const Dataset& data) {
+    return to_numpy(without_gil([&] { return labelled_items(data); }));
+  });
+  module.def("hash_integers", [](const Array<Key>& values) {
+    return to_numpy(without_gil([&] { return hash_integers(view(values)); }));
+  });
+  module.def("hash_strings", [](const Strings& strings) {
+    return to_numpy(without_gil([&] { return hash_strings(strings); }));
+  });
+  module.def("feature_products", [](const Dataset& data, const Array<double>& deviations) {
+    return to_numpy(without_gil([&] {
+      return feature_products(*data.rows<LabelCount>(), data.clusters<LabelCount>().get(),
+                              view(deviations));
+    }));
+  });
+  module.def("with_sums", with_sums);
+  module.def("gradient", [](const Fit& fit, bool published) {
+    Buffer<double> gradient(fit.totals.sums.size(), 0.0);
+    if (published) fit.items->published_gradient(fit.totals.sums, gradient);
+    if (!published) fit.items->evaluate(fit.totals.sums, gradient);
+    return to_numpy(std::move(gradient));
+  });
+}
 
 }  // namespace coincide::bindings

@@ -24,6 +24,7 @@ class Contents(NamedTuple):
     per_item: Mapping[str, Column] = MappingProxyType({})  # "by", "cluster", "gold": by item id
     per_label: Mapping[str, NDArray[Any]] = MappingProxyType({})  # "time": as in the core's items
     tabulated: bool = False  # from a contingency table
+    numbered: bool = False  # the item ids are only positions, which mean nothing elsewhere
 
 
 class Rated(Protocol):

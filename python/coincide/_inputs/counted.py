@@ -11,7 +11,13 @@ from coincide._inputs.categories import Categories, declare, resolve
 from coincide._inputs.columns import Codes, Column, concatenate, encode
 from coincide._inputs.containers import array_numbers, as_numeric, is_pandas, unwrap
 from coincide._inputs.contents import Contents, refuse_empty
-from coincide._inputs.frames import check_lengths, is_frame, named_columns, refuse_id_column
+from coincide._inputs.frames import (
+    check_lengths,
+    has_row_ids,
+    is_frame,
+    named_columns,
+    refuse_id_column,
+)
 from coincide._inputs.values import Values, to_list
 from coincide._inputs.wide import grid_cells
 
@@ -27,7 +33,7 @@ def read_counts(counts: Any, categories: Any) -> Contents:
     refuse_empty(data.totals()[1])
     pandas = is_pandas(counts, "DataFrame")
     items = Values.of(counts.index.to_numpy()) if pandas else Values.positions(len(matrix))
-    return Contents(data, scale, items, None)
+    return Contents(data, scale, items, None, numbered=not has_row_ids(counts))
 
 
 def read_table(table: Any, categories: Any) -> Contents:

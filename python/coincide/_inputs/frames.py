@@ -24,6 +24,13 @@ def is_frame(data: object) -> bool:
     )
 
 
+def has_row_ids(data: Any) -> bool:
+    """Whether a frame's index names its rows. Unnamed integers only number them."""
+    if not is_pandas(data, "DataFrame"):
+        return False
+    return any(name is not None for name in data.index.names) or data.index.dtype.kind not in "iu"
+
+
 def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[tuple[Any, Any]]:
     """The wanted columns, or all, as (name, container). A query or stream is read once."""
     names = None if wanted is None else list(dict.fromkeys(wanted))

@@ -14,6 +14,7 @@ from coincide._inputs.containers import as_numeric, is_pandas, unwrap
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
 from coincide._inputs.frames import (
     check_lengths,
+    has_row_ids,
     is_frame,
     named_columns,
     refuse_id_column,
@@ -34,7 +35,8 @@ def read_wide(data: Any, rows: str, categories: Any, missing: Any) -> Contents:
         pieces, shape, row_major = grid_cells(data)
     ids = row_ids or Values.positions(shape[0]), column_ids or Values.positions(shape[1])
     if rows == "items":
-        return _build(pieces, ids[0], ids[1], row_major, categories, missing)
+        contents = _build(pieces, ids[0], ids[1], row_major, categories, missing)
+        return contents._replace(numbered=False) if has_row_ids(data) else contents
     return _build(pieces, ids[1], ids[0], not row_major, categories, missing)
 
 
@@ -123,7 +125,7 @@ def _build(
             cells if code_map is None else _core.remap(cells, code_map), *shape
         )
     refuse_empty(data.totals()[1] if scale.declared else scale.size)
-    return Contents(data, scale, items, raters, blank_label_notes(scale))
+    return Contents(data, scale, items, raters, blank_label_notes(scale), numbered=True)
 
 
 def _small_numbers(pieces: list[Any]) -> tuple[_core.Bytes, NDArray[Any], bool] | None:

@@ -1,0 +1,201 @@
+"""Tallies of shards add up to the whole data, and overlapping shards are refused."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import coincide as co
+from reference.compare import POOLED, assert_exact
+from reference.samples import simulate_codes, simulate_rows
+
+
+def wide(rows, **options):
+    return co.Ratings.from_wide(rows, rows="items", **options)
+
+
+def tally(frame, **options):
+    return co.Ratings.from_long(frame, **options).tally()
+
+
+def two_labels_each(ids):
+    return pd.DataFrame({"item": ids, "label": 1}).merge(pd.Series([0, 1], name="rater"), "cross")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shards_with_different_labels_give_the_exact_values(seed):
+    scales = [[5, 9], [1, 5, 7], [0.5, 9.0], [-2, 1]]
+    shards = [simulate_rows(seed + i, 6, 3, scale, missing=0.2) for i, scale in enumerate(scales)]
+    total = sum(wide(rows).tally() for rows in shards)
+    rows = [row for shard in shards for row in shard]
+    for level in ("nominal", "ordinal", "interval"):
+        assert_exact("krippendorff_alpha", total, rows, level)
+    for name in POOLED:
+        assert_exact(name, total, rows, "quadratic")
+
+
+@pytest.mark.parametrize(
+    "scales",
+    [
+        [["pear", "fig"], ["apple", "pear"], ["zest"]],
+        [[True, False], [False]],
+        [[1, 2], ["other", 2]],
+        [[frozenset("ab"), frozenset()], [frozenset("b"), frozenset("ab")]],
+    ],
+)
+def test_any_order_of_adding_gives_the_whole(scales, assert_same):
+    shards = [simulate_rows(i, 30, 3, scale, missing=0.2) for i, scale in enumerate(scales)]
+    whole = wide([row for shard in shards for row in shard])
+    tallies = [wide(rows).tally() for rows in shards]
+    for total in sum(tallies), sum(tallies[::-1], co.Tally()), co.Tally.combine(tallies):
+        assert_same(total, whole)
+
+
+def test_clusters_survive(long_frame, assert_same):
+    frame = long_frame(700)
+    frame["label"] += frame.prompt % 3
+    shards = (tally(part, cluster="prompt") for _, part in frame.groupby(frame.prompt % 5))
+    total = pickle.loads(pickle.dumps(sum(shards)))
+    assert_same(total, co.Ratings.from_long(frame, cluster="prompt"))
+    assert co.fleiss_kappa(total).standard_error != co.fleiss_kappa(tally(frame)).standard_error
+
+
+def test_tables_keep_their_standard_error_and_counts_stay_exact():
+    a, b = np.array([[45, 5], [10, 40]]), np.array([[2**40 + 1, 3], [4, 2**39]])
+    total = co.Ratings.from_table(a).tally() + co.Ratings.from_table(b).tally()
+    assert total.n_items == (a + b).sum()
+    small = co.Ratings.from_table(a).tally() + co.Ratings.from_table(a.T).tally()
+    expected = co.gwet_ac(co.Ratings.from_table(a + a.T)).standard_error
+    assert co.gwet_ac(small).standard_error == pytest.approx(expected, abs=1e-15)
+    with pytest.raises(co.InputError, match=r"2\*\*53"):
+        sum(co.Ratings.from_table([[2**51, 0], [0, 1]]).tally() for _ in range(3))
+
+
+def test_the_order_of_a_scale_survives():
+    scale = ["low", "middle", "high", "unused"]
+    first, second = simulate_rows(0, 20, 3, scale[:2]), simulate_rows(1, 20, 3, scale[1:3])
+    total = wide(second).tally() + wide(first, categories=scale).tally()
+    assert total.categories == tuple(scale)
+    assert_exact("krippendorff_alpha", total, first + second, "ordinal", scale)
+    assert_exact("gwet_ac", total, first + second, None, scale)
+    ordered = pd.DataFrame(first).astype(pd.CategoricalDtype(scale, ordered=True))
+    with pytest.raises(co.InputError, match="ordered categorical"):
+        co.krippendorff_alpha(wide(ordered).tally() + wide(second).tally())
+
+
+def test_notes_add_up():
+    shards = [pd.concat([two_labels_each([i])] * 2) for i in range(3)]
+    assert sum(map(tally, shards)).notes == co.Ratings.from_long(pd.concat(shards)).notes != ()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        (wide([[1, 2]], categories=[1, 2]), wide([[1, 2]], categories=[2, 1]), "different scales"),
+        (wide([[1, 2]], categories=[1, 2]), wide([[1, 3]]), "labels 3"),
+        (wide([[1, 2]]), wide([["1", "2"]]), "as a number and as text"),
+        (wide([[1, 2]]), co.Ratings.from_long(two_labels_each([1]), cluster="item"), "clusters"),
+    ],
+)
+def test_unlike_tallies_are_refused(first, second, message):
+    with pytest.raises(co.InputError, match=message):
+        first.tally() + second.tally()
+
+
+def test_what_a_tally_cannot_answer_is_refused():
+    ratings = wide([[1, 2], [2, 2]])
+    for needs_raters in co.cohen_kappa, co.conger_kappa:
+        with pytest.raises(co.InputError, match="rater"):
+            needs_raters(ratings.tally())
+    with pytest.raises(co.InputError, match="rater"):
+        co.fleiss_kappa(ratings.tally()).confidence_interval(over="raters")
+    with pytest.raises(co.InputError, match="empty"):
+        co.fleiss_kappa(co.Tally())
+    with pytest.raises(TypeError):
+        ratings.tally() + ratings
+
+
+IDS = {
+    "integers": lambda n: n,
+    "text": lambda n: f"task-{n}",
+    "fractions": lambda n: n + 0.5,
+    "huge": lambda n: 2**70 + n,
+    "times": lambda n: np.datetime64("2020-01-01") + np.timedelta64(n, "s"),
+    "tuples": lambda n: (n // 9, str(n % 9)),
+}
+
+
+@pytest.mark.parametrize("make_id", IDS.values(), ids=IDS)
+def test_one_shared_item_is_found_among_a_thousand(make_id):
+    def shard(numbers):
+        return tally(two_labels_each([make_id(n) for n in numbers]))
+
+    evens = shard(range(0, 2000, 2))
+    assert (evens + shard(range(1, 2000, 2))).n_items == 2000
+    with pytest.raises(co.InputError, match="share items"):
+        evens + shard([*range(1, 700, 2), 700, *range(701, 1900, 2)])
+
+
+def test_ids_are_recognised_in_any_container():
+    texts, numbers = two_labels_each(["a", "né"]), two_labels_each([-1, 7])
+    for first, second in [
+        (texts, pl.from_pandas(texts)),
+        (texts, {name: np.array(list(cells)) for name, cells in texts.items()}),
+        (texts, texts.astype({"item": "category"})),
+        (numbers, numbers.astype({"item": "float32"})),
+        (numbers, numbers.astype({"item": "int8"})),
+    ]:
+        with pytest.raises(co.InputError, match=r"share items \(2 found"):
+            tally(first) + tally(second)
+
+
+def test_large_overlaps_are_found_in_bounded_space(long_frame):
+    frame = long_frame(100_000)
+    halves = [tally(part) for _, part in frame.groupby(frame.item % 2)]
+    assert len(pickle.dumps(sum(halves))) < 12_000
+    with pytest.raises(co.InputError, match="share items"):
+        sum(halves) + tally(frame[frame.item % 100 == 1])
+    with pytest.raises(co.InputError, match="share items"):
+        sum(tally(part) for _, part in frame.groupby("rater"))
+    in_order = frame.dropna().sort_values("item")
+    cut = next(
+        row
+        for row in range(200_000, 200_100)
+        if in_order.item.iloc[row - 1 : row + 1].nunique() == 1
+    )
+    with pytest.raises(co.InputError, match=r"share items \(1 found"):
+        tally(in_order.iloc[:cut]) + tally(in_order.iloc[cut:])
+
+
+def test_a_split_cluster_is_refused(long_frame):
+    frame = long_frame(70)
+    with pytest.raises(co.InputError, match="share clusters"):
+        sum(tally(part, cluster="prompt") for _, part in frame.groupby(frame.item % 2))
+
+
+def test_row_numbers_raise_no_alarm_but_a_shard_added_twice_does():
+    codes = simulate_codes(0, 40, 3, 3)
+    for container in np.array, pd.DataFrame, pl.DataFrame, lambda c: pd.DataFrame(c).iloc[::-1]:
+        assert sum(wide(container(codes)).tally() for _ in range(3)).n_items == 120
+    assert sum(co.Ratings.from_counts([[1, 2]]).tally() for _ in range(2)).n_items == 2
+    ratings = wide(codes)
+    with pytest.raises(co.InputError, match="overlap"):
+        ratings.tally() + pickle.loads(pickle.dumps(ratings.tally()))
+    named = pd.DataFrame(codes).rename_axis("task")
+    with pytest.raises(co.InputError, match="overlap"):
+        wide(named[:21]).tally() + wide(named[20:]).tally()
+
+
+def test_subsets_and_groups_are_disjoint(long_frame, assert_same):
+    frame = long_frame(50).dropna()
+    ratings, some = co.Ratings.from_long(frame), frame.item.unique()[:20]
+    assert_same(ratings.select(items=some).tally() + ratings.drop(items=some).tally(), ratings)
+    questions = [tally(frame.assign(question=name), by="question") for name in "ab"]
+    assert sum(questions).n_items == 2 * ratings.n_items
+
+
+def test_reused_ids_can_be_vouched_for():
+    shard = two_labels_each([1, 2])
+    assert co.Tally.combine([tally(shard), tally(shard)], assume_disjoint=True).n_items == 4
