@@ -98,6 +98,12 @@ def test_a_file_for_each_rater(write, rows, assert_clean, name):
     assert loaded.source_kind == "per-rater"
 
 
+def test_row_numbers_are_not_ids_across_files(write):
+    first = co.read(write("rater1,rater2\na,b\nb,b\n")).tally()
+    second = co.read(write("rater1,rater2\na,a\n")).tally()
+    assert co.percent_agreement(first + second).value == pytest.approx(2 / 3)
+
+
 def test_unlike_files_are_refused(write, clean_csv):
     with pytest.raises(ValueError, match="not laid out alike"):
         co.read([write(clean_csv), write("item,label\n1,no\n", "other.csv")])
@@ -108,6 +114,7 @@ def test_counts(write):
         write("item,sí,no,Total\n1,2,,2\n2,1,1,2\n3,0,2,2\n4,0,2,2\n"), layout="counts"
     )
     assert list(ratings.categories) == ["sí", "no"]
+    assert ratings.select(items=["4"]).n_labels == 2
     assert co.krippendorff_alpha(ratings).value == pytest.approx(8 / 15)
     with pytest.raises(ValueError, match=r"row 2, column 'b': '0\.5' is not a count"):
         co.read(write("item,a,b\n1,1,1\n2,1,0.5\n"), layout="counts")

@@ -15,6 +15,8 @@ from coincide._files.numbers import read_numbers, spelling, spellings
 from coincide._files.options import ReadOptions, listed, option
 from coincide._files.rows import Rows
 from coincide._files.table import name_key
+from coincide._inputs.long import combine
+from coincide._inputs.values import Values, object_array
 from coincide._ratings import Ratings
 
 _MARGINS = frozenset({"total", "totals", "grandtotal", "sum", "all", "n"})
@@ -31,14 +33,16 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[s
     if _is_margin(headings[-1], counts.T):
         notes.append(f"The column {headings.pop()!r} holds totals, and was not counted.")
         counts = counts[:, :-1]
-    names: list[str] = []
+    names: list[Any] = []
     if rows.roles.item:
-        ids = rows.columns["item0"]
-        if len(rows.roles.item) == 1 and (repeated := value_counts(ids) > 1).any():
+        ids = combine([rows.columns[alias] for alias in rows.aliases("item")])
+        if (repeated := value_counts(ids) > 1).any():
             row = int(np.flatnonzero(by_row(ids, repeated, False))[-1])
-            raise InputError(f"{rows.place(row)} repeats an earlier row's {rows.roles.item[0]!r}.")
-        names = [str(name) for name in ids.values[ids.codes].tolist()]
-        if _is_margin(names[-1], counts):
+            raise InputError(
+                f"{rows.place(row)} repeats an earlier row's {listed(rows.roles.item)}."
+            )
+        names = ids.values[ids.codes].tolist()
+        if _is_margin(str(names[-1]), counts):
             notes.append(f"The row {names.pop()!r} holds totals, and was not counted.")
             counts = counts[:-1]
 
@@ -63,8 +67,13 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[s
         counts = _arrange(counts.T, down, categories).T
     if dropped := total - int(counts.sum()):
         notes.append(f"{dropped:,} of the counts are under a missing label, and were left out.")
-    build = Ratings.from_table if is_table else Ratings.from_counts
-    return build(counts, categories=categories)
+    if is_table:
+        return Ratings.from_table(counts, categories=categories)
+    ratings = Ratings.from_counts(counts, categories=categories)
+    if not names:
+        return ratings
+    item_ids = Values.of(object_array(names))
+    return Ratings(ratings._contents._replace(item_ids=item_ids, numbered=False))
 
 
 def _counts(rows: Rows, index: int) -> NDArray[np.int64]:

@@ -54,6 +54,8 @@ def build_ratings(
         notes += _rater_case_notes(columns["rater"])
     ratings = _from_long(data, items, parts[0].roles, options, clean)
     left_out["repeated row"] += n_rows - ratings.n_labels
+    if not parts[0].roles.item and "rater" not in parts[0].roles.single:  # wide, without ids
+        return Ratings(ratings._contents._replace(numbered=True))
     return ratings
 
 
