@@ -17,12 +17,14 @@ import numpy as np
 import coincide as co
 from coverage_models import (
     Copying,
+    Erring,
     Pool,
     Prompts,
     Scoring,
     expected_rare_events,
     long_columns,
     true_value,
+    with_agreement,
     with_gaps,
 )
 from harness import markdown_table
@@ -36,11 +38,11 @@ class Family(NamedTuple):
     name: str
     option: str | None
     labels: str | None
-    scored: bool = False
+    kind: type = Copying
     gaps: float = 0.0
 
     def __str__(self):
-        labels = f"{self.labels or 'continuous'}{' scores' * self.scored}"
+        labels = f"{self.labels or 'continuous'}, {self.kind.__name__.lower()}"
         gaps = f", {self.gaps:.0%} gaps" if self.gaps else ""
         return (
             f"{self.name.removeprefix('krippendorff_')} {self.option or ''}".strip()
@@ -48,7 +50,7 @@ class Family(NamedTuple):
         )
 
     def model(self, agreement):
-        return (Scoring.with_agreement if self.scored else Copying)(self.labels, agreement)
+        return with_agreement(self.kind, self.labels, agreement)
 
     def estimate(self, rng, model, n_items, n_raters):
         wide = model.draw(rng, n_items, n_raters)
@@ -65,14 +67,15 @@ FAMILIES = {  # and the numbers of raters to try
     Family(ALPHA, "nominal", "50/50"): (2, 3, 10),
     Family(ALPHA, "nominal", "80/20"): (2, 5),
     Family(ALPHA, "nominal", "95/5"): (2, 3, 10),
+    Family(ALPHA, "nominal", "95/5", Erring): (2, 5, 10),
     Family(ALPHA, "nominal", "5 skewed", gaps=0.3): (3, 10),
-    Family(ALPHA, "ordinal", "5 skewed", scored=True): (3,),
+    Family(ALPHA, "ordinal", "5 skewed", Scoring): (3,),
     Family(ALPHA, "interval", "5 even"): (2, 5),
-    Family(ALPHA, "interval", None, scored=True): (2, 5),
+    Family(ALPHA, "interval", None, Scoring): (2, 5),
     Family("cohen_kappa", None, "80/20"): (2,),
-    Family("cohen_kappa", "quadratic", "5 even", scored=True): (2,),
+    Family("cohen_kappa", "quadratic", "5 even", Scoring): (2,),
     Family("fleiss_kappa", None, "5 even", gaps=0.3): (3,),
-    Family("conger_kappa", "linear", "5 skewed", scored=True): (3,),
+    Family("conger_kappa", "linear", "5 skewed", Scoring): (3,),
     Family("gwet_ac", None, "80/20", gaps=0.3): (3,),
     Family("percent_agreement", None, "50/50"): (2,),
 }
@@ -100,7 +103,7 @@ def over_items(family, agreement, n_items, n_raters, n_samples):
         e = family.estimate(rng, model, n_items, n_raters)
         return holds(truth, e, e.confidence_interval(), e.confidence_interval(method="t"))
 
-    return rates((family, agreement, n_items, n_raters), n_samples, trial)
+    return rates((str(family), agreement, n_items, n_raters), n_samples, trial)
 
 
 def by_bootstrap(family, agreement, n_items, n_raters, n_samples):
@@ -114,7 +117,7 @@ def by_bootstrap(family, agreement, n_items, n_raters, n_samples):
         bca = auto if auto.method == "bca" else e.bootstrap(999, method="bca", rng=rng)
         return (held := holds(truth, e, auto, bca)) and [*held, auto is bca]
 
-    return rates((family, agreement, n_items, n_raters), n_samples, trial)
+    return rates((str(family), agreement, n_items, n_raters), n_samples, trial)
 
 
 def clustered_alpha(rng, model, clusters, shared, named=True):
@@ -190,10 +193,10 @@ def items_table(n_samples, show_cells):
             capped = expected_rare_events(family.model(agreement), n_items, per_item) >= 5
             cells.append((default, t, capped))
             if show_cells:
-                print(
-                    f"{family} {agreement=} {n_items=} {n_raters=} {capped=}: {default:.1f}, t {t:.1f}",
-                    flush=True,
+                design = (
+                    f"{family}; {agreement}, {n_items} x {n_raters}{'' if capped else ', sparse'}"
                 )
+                print(f"{design}: {default:.1f}, t {t:.1f}", flush=True)
         default, t, capped = map(np.array, zip(*cells, strict=True))
         outside = f"{np.sum(default < 93)}, {np.sum(default[capped] > 98)}"
         raters = ", ".join(map(str, rater_counts))
@@ -269,7 +272,7 @@ def bootstrap_table(n_samples, _):
         (Family(ALPHA, "nominal", "50/50"), 0.5, 3),
         (Family(ALPHA, "nominal", "95/5"), 0.2, 2),
         (Family(ALPHA, "nominal", "95/5"), 0.6, 5),
-        (Family(ALPHA, "interval", None, scored=True), 0.8, 3),
+        (Family(ALPHA, "interval", None, Scoring), 0.8, 3),
     ]
     sizes, rows = (30, 100, 300, 1000), []
     for family, agreement, n_raters in designs:

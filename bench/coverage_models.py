@@ -39,24 +39,29 @@ class Copying(NamedTuple):
         return self.agreement * np.diag(shares) + (1 - self.agreement) * np.outer(shares, shares)
 
 
+class Erring(NamedTuple):
+    """A rater gives the true label or else any label, so most uses of a rare one are mistakes."""
+
+    labels: str
+    skill: float
+
+    def draw(self, rng, n_items, n_raters):
+        truth = Copying(self.labels, 1).guess(rng, (n_items, 1))
+        shape = n_items, n_raters
+        guesses = rng.integers(len(SHARES[self.labels]), size=shape)
+        return np.where(rng.random(shape) < self.skill, truth, guesses)
+
+    def pairs(self):
+        shares = np.array(SHARES[self.labels])
+        given_truth = self.skill * np.eye(len(shares)) + (1 - self.skill) / len(shares)
+        return given_truth.T @ np.diag(shares) @ given_truth
+
+
 class Scoring(NamedTuple):
     """A normal true score plus normal noise, cut into a scale with these shares unless None."""
 
     labels: str | None
     correlation: float
-
-    @classmethod
-    def with_agreement(cls, labels, agreement):
-        """The model whose interval alpha is `agreement`."""
-        if labels is None:
-            return cls(None, agreement)
-
-        def excess(correlation):
-            return (
-                true_value("krippendorff_alpha", "interval", cls(labels, correlation)) - agreement
-            )
-
-        return cls(labels, optimize.brentq(excess, 0.01, 0.9995, xtol=1e-6))
 
     def cuts(self):
         return stats.norm.ppf(np.cumsum(SHARES[self.labels])[:-1])
@@ -89,6 +94,17 @@ def true_value(name, option, model):
         "gwet_ac": weights.sum() / (q * (q - 1)) * (shares @ (1 - shares)),
     }.get(name, shares @ weights @ shares)
     return float(((pairs * weights).sum() - chance) / (1 - chance))
+
+
+def with_agreement(kind, labels, agreement):
+    """The model of this kind whose interval alpha is `agreement`."""
+    if kind is Copying or labels is None:
+        return kind(labels, agreement)
+
+    def excess(parameter):
+        return true_value("krippendorff_alpha", "interval", kind(labels, parameter)) - agreement
+
+    return kind(labels, round(optimize.brentq(excess, 0.01, 0.99999), 6))
 
 
 def expected_rare_events(model, n_items, per_item):

@@ -44,8 +44,7 @@ void ConfidenceCurve::Pull::add(double chance, double distance) {
 ConfidenceCurve::ConfidenceCurve(const Units& units, Range range)
     : ConfidenceCurve(units, sum_rows(*units.statistic).sums, range) {}
 
-ConfidenceCurve::ConfidenceCurve(const Units& units, Sums sums, Range range,
-                                 const BothSides<LimitRule>& rules)
+ConfidenceCurve::ConfidenceCurve(const Units& units, Sums sums, Range range, Rules rules)
     : value_(units.statistic->evaluate(sums).value),
       n_units_(units.n_units),
       range_(range),
@@ -69,7 +68,7 @@ ConfidenceCurve::ConfidenceCurve(double value, const Moments& observed, Range ra
   if (variance() == 0) allow_for_unseen_disagreement();
 }
 
-// Each side's guests are the pseudo-units that pull its way.
+// Each side's guests are the pseudo-units that pull its way, in proportion to their pull.
 BothSides<std::vector<Guest>> ConfidenceCurve::invite(const Statistic& statistic,
                                                       std::span<const double> influence) {
   const auto pull = [&](size_t row) { return influence[row] - observed_.mean; };
@@ -83,12 +82,12 @@ BothSides<std::vector<Guest>> ConfidenceCurve::invite(const Statistic& statistic
   for (size_t row = first; row < statistic.n_rows(); ++row) {
     if (!(std::abs(pull(row)) > 1e-12 * strongest)) continue;  // less is rounding alone
     const size_t side = pull(row) > 0;
-    guests[side].push_back({row, rules_[side].prefers_strong ? std::abs(pull(row)) : 1});
+    guests[side].push_back({row, std::abs(pull(row))});
     totals[side] += guests[side].back().chance;
   }
   for (const size_t side : {0, 1}) {
     for (Guest& guest : guests[side]) {
-      guest.chance *= rules_[side].guest_chance / totals[side];
+      guest.chance *= rules_.guest_chance[side] / totals[side];
       prior_[side].add(guest.chance, std::abs(pull(guest.row)));
     }
   }
@@ -97,7 +96,7 @@ BothSides<std::vector<Guest>> ConfidenceCurve::invite(const Statistic& statistic
 
 // No pseudo-item can disagree on a scale of one category, though the next real item may.
 void ConfidenceCurve::allow_for_unseen_disagreement() {
-  prior_[0].add(rules_[0].guest_chance, std::clamp(value_ - range_.low, 0.0, 2.0) / n_units_);
+  prior_[0].add(rules_.guest_chance[0], std::clamp(value_ - range_.low, 0.0, 2.0) / n_units_);
 }
 
 double ConfidenceCurve::n_informative() const {
@@ -109,11 +108,11 @@ bool ConfidenceCurve::is_thin() const {
          n_informative() < kEnoughForBootstrap.n_informative || prior_variance() > variance();
 }
 
-// The bias moves the quantile, as in Efron's (1981) bias-corrected interval.
+// The draws repeat the estimate's own bias, which a shift of the quantile takes back out.
 double ConfidenceCurve::reach_by_draws(size_t side, double z) const {
   const double outward = side ? 1 : -1;
   const double bias = draws_->deviation > 1e-12 ? (value_ - draws_->mean) / draws_->deviation : 0;
-  const double wanted = z + outward * rules_[side].bias_correction * bias;
+  const double wanted = rules_.corrects_bias ? z + outward * bias : z;
   const double drawn = std::clamp(wanted, -kFarthestDrawn, kFarthestDrawn);
   const double share = std::erfc(-outward * drawn / std::numbers::sqrt2) / 2;
   const double limit = quantile(draws_->values[side], share);

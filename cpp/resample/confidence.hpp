@@ -17,24 +17,21 @@ struct Interval {
 };
 using Range = Interval;  // the values that a coefficient can take
 
-// How one limit is made. The numbers below were set by simulation (bench/coverage.py).
-struct LimitRule {
-  double guest_chance;     // that a draw gets a pseudo-item
-  bool prefers_strong;     // picks it in proportion to its pull, rather than evenly
-  double bias_correction;  // in multiples of the draws' own bias
+// Chances of 1/2 would give a proportion its mid-p interval. A coefficient gains room from the bias
+// correction too, so its chances are smaller; they were set by simulation (bench/coverage.py).
+struct Rules {
+  BothSides<double> guest_chance;  // that a draw gets a pseudo-item
+  bool corrects_bias;
 };
-// What a small sample most often misses is a rare gross disagreement, and it understates how much
-// the items differ, which biases agreement downwards.
-inline constexpr BothSides<LimitRule> kAgreementRules{{{0.4, true, 1}, {0.3, false, 1.5}}};
-inline constexpr BothSides<LimitRule> kDifferenceRules{{{0.5, true, 0}, {0.5, true, 0}}};
+inline constexpr Rules kAgreementRules{{0.4, 0.33}, true};
+inline constexpr Rules kDifferenceRules{{0.5, 0.5}, false};
 
 // The interval at every confidence level. Its limits are NaN if the value is undefined.
 class ConfidenceCurve {
  public:
   ConfidenceCurve() = default;
   ConfidenceCurve(const Units& units, Range range);
-  ConfidenceCurve(const Units& units, Sums sums, Range range,
-                  const BothSides<LimitRule>& rules = kAgreementRules);
+  ConfidenceCurve(const Units& units, Sums sums, Range range, Rules rules = kAgreementRules);
   // From the moments of the units' influences alone, which suits large samples.
   ConfidenceCurve(double value, const Moments& observed, Range range);
 
@@ -70,7 +67,7 @@ class ConfidenceCurve {
 
   double value_ = kUndefined, n_units_ = 0;
   Range range_{};
-  BothSides<LimitRule> rules_ = kAgreementRules;
+  Rules rules_ = kAgreementRules;
   Moments observed_;
   BothSides<Pull> prior_;
   std::optional<Draws> draws_;

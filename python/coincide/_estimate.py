@@ -160,7 +160,7 @@ class Estimate:
         if name in ("brennan_prediger", "gwet_ac") and distance and not math.isnan(self.value):
             # Both are lowest with no agreement at all and evenly used categories.
             chance = _core.Fit(_core.brennan_prediger(distance), self._contents.data).expected
-            return min(-chance / (1 - chance), self.value), 1.0
+            return min(-chance / (1 - chance) if chance < 1 else -1.0, self.value), 1.0
         # Some weights and patterns of gaps can take a kappa below -1.
         return -math.inf if self.value < -1 else -1.0, 1.0
 

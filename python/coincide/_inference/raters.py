@@ -65,8 +65,8 @@ def widen(
     """Add the raters' margin to the items' in quadrature (Zou and Donner 2008)."""
     from scipy.special import ndtri, stdtrit
 
-    z = float(ndtri((1 + level) / 2))
-    t = float(stdtrit(raters.degrees_of_freedom, (1 + level) / 2))
+    z = -float(ndtri((1 - level) / 2))
+    t = -float(stdtrit(raters.degrees_of_freedom, (1 - level) / 2))
     # Half of the Cornish-Fisher term for a studentised mean: a few poor raters skew the pool.
     lean = min(max(raters.skewness * (2 * t * t + 1) / 12, -t / 2), t / 2)
     # With the items fixed, only the noise of their labels is left of the variance over items.
