@@ -10,7 +10,7 @@ from coincide._tally import streaming
 from coincide._tally.streaming import fits_in_memory, parse_size, tally_files
 from reference.samples import simulate_codes
 
-LIMIT = 400_000_000
+LIMIT = 500_000_000
 
 
 @pytest.fixture

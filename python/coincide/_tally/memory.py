@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from coincide._errors import InputError
 
-SMALLEST_LIMIT = 400_000_000
+SMALLEST_LIMIT = 500_000_000
 _INTERPRETER = 200_000_000  # with numpy, scipy and DuckDB loaded
 _UNKNOWN_MACHINE = 8_000_000_000
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 class Budget(NamedTuple):
-    """Bytes for each use. The rest of the limit is for what allocators keep after a free."""
+    """Bytes for each use."""
 
     limit: int
     database: int
@@ -27,11 +27,11 @@ class Budget(NamedTuple):
         limit = max(machine_memory() // 2, SMALLEST_LIMIT) if limit is None else limit
         if limit < SMALLEST_LIMIT:
             raise InputError(
-                f"A memory limit of {limit:,} bytes is too small; give 400MB or more, as in "
+                f"A memory limit of {limit:,} bytes is too small; give 500MB or more, as in "
                 "--memory-limit 2GB."
             )
         tenth = (limit - _INTERPRETER) // 10
-        return cls(limit, database=4 * tenth, rows=3 * tenth, results=tenth)
+        return cls(limit, database=5 * tenth, rows=4 * tenth, results=tenth)
 
     def exceeded(self, cause: str, remedy: str = "") -> InputError:
         size = f"{self.limit / 1e6:,.0f} MB"
