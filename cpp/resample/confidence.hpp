@@ -17,14 +17,14 @@ struct Interval {
 };
 using Range = Interval;  // the values that a coefficient can take
 
-// Chances of 1/2 would give a proportion its mid-p interval. A coefficient gains room from the bias
-// correction too, so its chances are smaller; they were set by simulation (bench/coverage.py).
+// Chances of 1/2 would give a proportion its mid-p interval. These were set by simulation
+// (bench/coverage.py): lower beside a bias correction, higher where false positives are at stake.
 struct Rules {
   BothSides<double> guest_chance;  // that a draw gets a pseudo-item
   bool corrects_bias;
 };
 inline constexpr Rules kAgreementRules{{0.4, 0.33}, true};
-inline constexpr Rules kDifferenceRules{{0.5, 0.5}, false};
+inline constexpr Rules kDifferenceRules{{0.6, 0.6}, false};
 
 // The interval at every confidence level. Its limits are NaN if the value is undefined.
 class ConfidenceCurve {
