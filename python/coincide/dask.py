@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from coincide._errors import InputError, check_choice
 from coincide._inputs.categories import as_values, declare
 from coincide._inputs.contents import refuse_empty
@@ -17,12 +15,14 @@ from coincide._tally import Tally
 try:
     import dask
     import dask.dataframe
+    import pandas as pd
+
+    from coincide._tally.parcels import pack, parcel_table, unpack
 except ImportError as error:
     raise ImportError('coincide.dask needs Dask: pip install "coincide[dask]"') from error
 
 __all__ = ["tally"]
 
-_POSITION = "__coincide_position__"
 _FAN_IN = 16
 
 
@@ -52,7 +52,7 @@ def tally(
     item, rater, label, duplicates, cluster, by, categories, missing
         As in `Ratings.from_long`. "First" and "last" refer to the order of the frame's rows.
     npartitions : int, optional
-        How many partitions to shuffle into; by default as many as the frame has. Each must fit in
+        How many parts to split the rows into; by default as many as the frame has. Each must fit in
         a worker's memory.
     condense : bool, default False
         Apply `Tally.condense` to each partition, for whole-number scores with very many values.
@@ -94,17 +94,16 @@ def tally(
         "missing": None if missing is None else as_values(missing),
     }
 
-    def shuffled(rows: Any, on: list[Hashable]) -> Any:
-        return rows.shuffle(on=on, ignore_index=True, npartitions=npartitions)
+    n_buckets = npartitions or frame.npartitions
 
-    rows = frame[[*ids, label]]
-    ordered = duplicates != "error"
-    meta = rows._meta.assign(**{_POSITION: np.int64(0)}) if ordered else rows._meta
-    rows = shuffled(rows.map_partitions(_prepare, ids, label, ordered, meta=meta), keys)
-    if cluster is not None:  # an item with two clusters would be split without a word
-        rows = shuffled(rows.map_partitions(_check_clusters, keys, cluster, meta=meta), [cluster])
+    def shuffle(source: Any, send: Any, *arguments: Any) -> Any:
+        parcels = source.map_partitions(send, n_buckets, *arguments, meta=parcel_table())
+        return parcels.shuffle(on="bucket", ignore_index=True, npartitions=n_buckets)
 
-    parts = [dask.delayed(_tally_rows)(part, options, condense) for part in rows.to_delayed()]
+    parcels = shuffle(frame[[*ids, label]], _send_by_item, keys, label)
+    if cluster is not None:
+        parcels = shuffle(parcels, _send_by_cluster, keys, cluster)
+    parts = [dask.delayed(_tally_parcels)(p, options, condense) for p in parcels.to_delayed()]
     while len(parts) > 1:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
         parts = [dask.delayed(Tally.combine)(group) for group in groups]
@@ -113,36 +112,37 @@ def tally(
     return total
 
 
-def _prepare(
-    rows: Any, ids: list[Hashable], label: Hashable, ordered: bool, partition_info: Any = None
+def _send_by_item(
+    rows: Any, n_buckets: int, keys: list[Hashable], label: Hashable, partition_info: Any = None
 ) -> Any:
-    """Do what depends on where a row is, before the shuffle forgets it."""
     number = partition_info["number"]
-    for name in (name for name in ids if rows[name].hasnans):
+    for name in (name for name in rows if name != label and rows[name].hasnans):
         columns = read_columns(rows, [name, label])
-        try:
+        try:  # here, where the row's number still means something
             refuse_null_ids(columns[name], name, columns[label])
         except InputError as error:
             raise InputError(f"partition {number}: {error}") from None
-    if ordered:
-        return rows.assign(**{_POSITION: (number << 32) + np.arange(len(rows), dtype=np.int64)})
-    return rows
+    return pack(rows, keys, n_buckets, number)
 
 
-def _check_clusters(rows: Any, keys: list[Hashable], cluster: Hashable) -> Any:
-    if len(rows):
+def _send_by_cluster(parcels: Any, n_buckets: int, keys: list[Hashable], cluster: Hashable) -> Any:
+    """Items are gathered first, or one with two clusters would be cut in half without a word."""
+    tables = [parcel_table()]
+    for number, rows in unpack(parcels):
         columns = read_columns(rows, [*keys, cluster])
         one_per_item(combine([columns[key] for key in keys]), columns[cluster], cluster)
-    return rows
+        tables.append(pack(rows, [cluster], n_buckets, number))
+    return pd.concat(tables, ignore_index=True)
 
 
-def _tally_rows(rows: Any, options: dict[str, Any], condense: bool) -> Tally:
-    if _POSITION in rows:
-        rows = rows.sort_values(_POSITION)
-    try:
-        result = Ratings.from_long(rows, **options).tally()
-    except InputError as error:
-        if "every label is missing" in str(error):  # which is no fault in one partition
-            return Tally()
-        raise
-    return result.condense() if condense else result
+def _tally_parcels(parcels: Any, options: dict[str, Any], condense: bool) -> Tally:
+    total = Tally()
+    for _, rows in unpack(parcels):
+        try:
+            part = Ratings.from_long(rows, **options).tally()
+        except InputError as error:
+            if "every label is missing" not in str(error):  # which is no fault in one bucket
+                raise
+        else:
+            total += part.condense() if condense else part
+    return total

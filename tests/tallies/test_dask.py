@@ -81,6 +81,22 @@ def test_categoricals_from_parquet(client, long_frame, assert_same, tmp_path):
     assert_same(coincide.dask.tally(dd.read_parquet(tmp_path)), co.Ratings.from_long(frame))
 
 
+def test_partitions_that_type_their_ids_differently(client, long_frame, assert_same):
+    frame = long_frame(600)
+    frame["item"] = frame.item * 300 - 40_000
+    types = ["int64", "float64", "Int64", "int32", "category"]
+    parts = [frame[i::5].astype({"item": kind}) for i, kind in enumerate(types)]
+    spread = dd.from_delayed(list(map(dask.delayed, parts)), meta=frame[:0], verify_meta=False)
+    assert_same(coincide.dask.tally(spread), co.Ratings.from_long(frame))
+
+
+def test_labels_that_are_sets(long_frame, check):
+    frame = long_frame(200).dropna()
+    frame["label"] = [list("abc"[: int(code)]) for code in frame.label]
+    with dask.config.set({"dataframe.convert-string": False}):
+        check(frame)
+
+
 def test_continuous_scores(client):
     scores = simulate_scores(0, 8000, 3)
     frame = pd.DataFrame(scores).melt(ignore_index=False, var_name="rater", value_name="label")
@@ -107,7 +123,7 @@ def test_bad_input_is_refused_as_it_is_locally(client, long_frame, last_row, opt
         coincide.dask.tally(dd.from_pandas(frame, 4), **options)
 
 
-@pytest.mark.parametrize("stage", ["shuffle", "_tally_rows"])
+@pytest.mark.parametrize("stage", ["shuffle", "_tally_parcels"])
 def test_a_worker_killed_mid_run(stage, client, long_frame, assert_same, tmp_path):
     from distributed import WorkerPlugin
 

@@ -6,6 +6,7 @@ shards share is among the smallest of both about as often as it is among those o
 
 import os
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,7 +16,7 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._inputs.columns import Column, encode
 from coincide._inputs.contents import Contents
-from coincide._inputs.values import Values, plain, sort_key, to_list
+from coincide._inputs.values import Values, object_array, plain, sort_key
 
 Hashes = NDArray[np.uint64]
 
@@ -65,6 +66,11 @@ def sample_ids(contents: Contents) -> tuple[IdSample, IdSample]:
     return IdSample.of(hashes), IdSample.of(_hash_values(clusters.dictionary)[used])
 
 
+def hash_rows(columns: Sequence[Column]) -> Hashes:
+    """A hash of each row's values, which does not depend on the other rows."""
+    return reduce(_chain, map(_hash_cells, columns))
+
+
 def _smallest(hashes: Hashes) -> Hashes:
     if len(hashes) > SAMPLE_SIZE:
         hashes = np.partition(hashes, SAMPLE_SIZE)[:SAMPLE_SIZE]
@@ -86,16 +92,30 @@ def _hash_values(values: Values) -> Hashes:
         array = np.where(whole, integers, array.astype(np.float64).view(np.int64))
     if array.dtype.kind in "biu":
         return _core.tallies.hash_integers(array.astype(np.uint64))
-    ids: list[Any] = to_list(array.astype(str) if array.dtype.kind in "mM" else array)
-    kinds = set(map(type, ids))
-    if kinds == {tuple} and len(widths := set(map(len, ids))) == 1 and widths != {0}:
-        hashes, *others = (_hash_cells(encode(list(part))) for part in zip(*ids, strict=True))
-        for other in others:
-            hashes = _chain(hashes, other)
-        return hashes
-    if kinds not in ({str}, {int}) or (kinds == {int} and encode(ids).values.dtype == object):
-        ids = [repr(sort_key(plain(each))) for each in ids]
-    return _hash_cells(encode(ids))
+    if array.dtype.kind in "mM":  # whatever their unit
+        seconds = array.astype(f"{array.dtype.kind}8[s]")
+        return _chain(seconds.view(np.uint64), (array - seconds).astype("m8[ns]").view(np.uint64))
+    ids = array.tolist()
+    types = set(map(type, ids))
+    if types == {str}:
+        return _hash_cells(encode(ids))
+    if types == {tuple} and len(widths := set(map(len, ids))) == 1 and widths != {0}:
+        return hash_rows([encode(list(part)) for part in zip(*ids, strict=True)])
+    # Mixed ids: each must hash as it does among its own kind.
+    cells = object_array([x if _kind(x) else repr(sort_key(x)) for x in map(plain, ids)])
+    kinds, hashes = encode(list(map(_kind, cells))), np.empty(len(ids), np.uint64)
+    for code in range(kinds.n_values):
+        hashes[kinds.codes == code] = _hash_cells(encode(cells[kinds.codes == code]))
+    return hashes
+
+
+def _kind(value: Any) -> str | None:
+    """Values of one kind can be hashed as an array. None if there is no such array."""
+    if type(value) is int:
+        return ("negative" if value < 0 else "natural") if -(2**63) <= value < 2**64 else None
+    if type(value) is tuple and value:
+        return f"tuple of {len(value)}"
+    return type(value).__name__ if type(value) in (str, float, bool) else None
 
 
 def _hash_cells(column: Column) -> Hashes:

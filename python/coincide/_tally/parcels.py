@@ -1,0 +1,54 @@
+"""Pandas rows packed for a shuffle: one parcel from each partition to each bucket of ids.
+
+Dask shuffles a few packed parcels in a fraction of the time and memory that it needs for the rows.
+"""
+
+import pickle
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coincide._inputs.columns import encode
+from coincide._tally.overlap import hash_rows
+
+_FEW_CATEGORIES = 256
+
+
+def parcel_table(buckets: Any = (), sender: int = 0, parcels: Any = ()) -> Any:
+    table = pd.DataFrame({"bucket": np.array(buckets, np.int64), "sender": np.int64(sender)})
+    return table.assign(parcel=pd.Series(parcels, dtype=object))
+
+
+def pack(rows: Any, keys: Sequence[Hashable], n_buckets: int, sender: int) -> Any:
+    """A table of parcels. Equal keys go to one bucket, whatever type a partition gives them."""
+    if not len(rows):
+        return parcel_table()
+    hashes = hash_rows([encode(rows[key]) for key in keys])
+    buckets = (hashes % np.uint64(n_buckets)).astype(np.min_scalar_type(n_buckets))
+    del hashes
+    order, sizes = np.argsort(buckets, kind="stable"), np.bincount(buckets)
+    rows = pd.DataFrame({name: _compact(rows[name]).take(order) for name in rows}, copy=False)
+    used = np.flatnonzero(sizes)
+    bounds = pairwise([0, *np.cumsum(sizes[used])])
+    return parcel_table(used, sender, [pickle.dumps(rows.iloc[a:b]) for a, b in bounds])
+
+
+def unpack(table: Any) -> Iterator[tuple[int, Any]]:
+    """Each bucket's number and rows, which are in the order of the senders' rows."""
+    for bucket, group in table.sort_values("sender").groupby("bucket"):
+        yield bucket, pd.concat(map(pickle.loads, group["parcel"]), ignore_index=True)
+
+
+def _compact(column: Any) -> Any:
+    """The same values, in a form that is small when cut into many pieces."""
+    kind = column.dtype
+    if isinstance(kind, pd.CategoricalDtype):  # every piece would carry all the categories
+        if not kind.ordered and len(kind.categories) > _FEW_CATEGORIES:
+            return column.astype(object).array
+    elif isinstance(kind, np.dtype) and kind.kind == "i":
+        widest = max(-int(column.min()), int(column.max()))
+        return column.to_numpy(np.min_scalar_type(-min(widest + 1, 2**63)))
+    return column.array
