@@ -285,6 +285,7 @@ GROUPS = {
         "gwet_ac": function(co.gwet_ac),
         "gwet quadratic": function(partial(co.gwet_ac, weights="quadratic")),
         "icc": function(lambda r: co.icc(r, "A,1"), pingouin),
+        "tally": function(lambda r: co.krippendorff_alpha(r.tally(), "interval")),
         "coincidence_matrix": function(co.coincidence_matrix),
     },
     "uncertainty": {
@@ -303,6 +304,7 @@ GROUPS = {
         "pairwise_agreement": function(lambda r: co.pairwise_agreement(r)),
         "consensus": function(lambda r: co.consensus(r)),
         "noise_ceiling": function(lambda r: co.noise_ceiling(r)),
+        "judge_agreement": function(lambda r: co.judge_agreement(r, judges=r.raters[:1])),
         "drift": function(lambda r: co.drift(r), time="time"),
         "by_group": function(lambda r: co.by_group(r, co.fleiss_kappa), by="group"),
     },
