@@ -41,4 +41,5 @@ $(VENV)/.group-lint: $(VENV)/.created pyproject.toml
 
 $(VENV)/.group-test: $(VENV)/.created pyproject.toml
 	$(BIN)/python -m pip install --quiet --group test
+	$(BIN)/python -m pip install --quiet --no-deps crowd-kit  # its alpha needs none of its models
 	touch $@

@@ -50,24 +50,30 @@ std::optional<std::int64_t> guess_base(const Numbers& numbers) {
 bool convert(const NumberChunk& chunk, size_t first, size_t n, std::int64_t base,
              std::uint8_t* out) {
   const char* data = chunk.data + static_cast<std::ptrdiff_t>(first) * chunk.stride;
+  const bool masked = chunk.mask || chunk.valid;
   return with_number_type(chunk.type, [&]<class T>(T) {
-    if (!chunk.mask && !chunk.valid && chunk.stride == sizeof(T) &&
+    if (!masked && chunk.stride == sizeof(T) &&
         reinterpret_cast<std::uintptr_t>(data) % alignof(T) == 0) {
       return kernels().to_bytes(chunk.type, data, n, base, out);
     }
     bool fits = true;
-    for_blocks(0, n, [&](size_t begin, size_t m) {
+    for_blocks(0, n, [&, stride = chunk.stride](size_t begin, size_t m) {
+      const char* cell = data + static_cast<std::ptrdiff_t>(begin) * chunk.stride;
       T packed[kBlock];
-      std::uint8_t missing[kBlock];
-      for (size_t i = 0; i < m; ++i) missing[i] = chunk.is_missing(first + begin + i);
-      for (size_t i = 0; i < m; ++i) {
-        T choices[] = {T{}, static_cast<T>(base)};
-        std::memcpy(choices, data + static_cast<std::ptrdiff_t>(begin + i) * chunk.stride,
-                    sizeof(T));
-        packed[i] = choices[missing[i]];
+      for (size_t i = 0; i < m; ++i, cell += stride) std::memcpy(packed + i, cell, sizeof(T));
+      std::uint8_t gaps[kBlock];
+      if (masked) {
+        chunk.mark_gaps(first + begin, m, gaps);
+        const auto filler = static_cast<T>(base);
+        for (size_t i = 0; i < m; ++i) {
+          const T number = packed[i];
+          packed[i] = gaps[i] ? filler : number;
+        }
       }
-      fits &= kernels().to_bytes(chunk.type, packed, m, base, out + begin);
-      for (size_t i = 0; i < m; ++i) out[begin + i] |= static_cast<std::uint8_t>(-missing[i]);
+      std::uint8_t* bytes = out + begin;
+      fits &= kernels().to_bytes(chunk.type, packed, m, base, bytes);
+      if (!masked) return;
+      for (size_t i = 0; i < m; ++i) bytes[i] |= gaps[i];
     });
     return fits;
   });

@@ -59,10 +59,15 @@ template <class Out>
 void mark_missing(const Numbers& numbers, size_t begin, size_t n, Out* out, Out missing) {
   numbers.chunks.visit(begin, n, [&](const NumberChunk& chunk, size_t first, size_t m, size_t at) {
     if (!chunk.mask && !chunk.valid) return;
-    for (size_t i = 0; i < m; ++i) {
-      const Out choices[] = {out[at + i], missing};
-      out[at + i] = choices[chunk.is_missing(first + i)];
-    }
+    for_blocks(0, m, [&](size_t done, size_t length) {
+      std::uint8_t gaps[kBlock];
+      chunk.mark_gaps(first + done, length, gaps);
+      Out* cells = out + at + done;
+      for (size_t i = 0; i < length; ++i) {
+        const Out cell = cells[i];
+        cells[i] = gaps[i] ? missing : cell;
+      }
+    });
   });
 }
 
@@ -83,6 +88,17 @@ void drop_masked(const Numbers& numbers, Factors& factors) {
 }
 
 }  // namespace
+
+void NumberChunk::mark_gaps(size_t first, size_t n, std::uint8_t* gaps) const {
+  if (const std::uint8_t* flags = mask) {
+    for (size_t i = 0; i < n; ++i) gaps[i] = flags[first + i] ? 255 : 0;
+    return;
+  }
+  const std::uint8_t* bits = valid;
+  for (size_t i = 0, bit = valid_offset + first; i < n; ++i, ++bit) {
+    gaps[i] = static_cast<std::uint8_t>(bit_at(bits, bit) - 1);
+  }
+}
 
 EncodedNumbers encode_numbers(const Numbers& numbers) {
   const auto& pieces = numbers.chunks.pieces();

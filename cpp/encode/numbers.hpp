@@ -18,9 +18,8 @@ struct NumberChunk {
   const std::uint8_t* valid = nullptr;  // Arrow's: a zero bit is a missing cell
   size_t valid_offset = 0;
 
-  bool is_missing(size_t row) const {
-    return (mask && mask[row]) || (valid && !bit_at(valid, valid_offset + row));
-  }
+  // For a chunk with a mask or validity bits: 255 for each missing row, else 0.
+  void mark_gaps(size_t first, size_t n, std::uint8_t* gaps) const;
 };
 
 // A view of someone else's numbers.

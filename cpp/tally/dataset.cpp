@@ -53,7 +53,7 @@ bool Dataset::merges_patterns() const {
   const auto n_items = static_cast<double>(n_item_ids());
   const auto n_raters = static_cast<double>(design_.n_raters);
   const double n_possible = std::pow(static_cast<double>(design_.n_categories + 1), n_raters);
-  return n_items <= 5000 || n_possible <= 16 * n_items;
+  return n_items <= 5000 || n_possible <= n_items / 2;
 }
 
 template <>
