@@ -1,0 +1,21 @@
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import Dataset, Distance, _Codes, _Floats
+
+def split_triples(
+    rows: Iterable[Any],
+    coder_codes: dict[Any, int],
+    label_codes: dict[Any, int],
+    missing: frozenset[Any],
+    null: object,
+    /,
+) -> tuple[_Codes, list[Any], _Codes]: ...
+def recode(data: Dataset, new_code: _Codes, n_categories: int, /) -> Dataset: ...
+def counts_by_item(data: Dataset, /) -> NDArray[np.int64]: ...
+def merge_counts(counts: NDArray[Any], /) -> Dataset | None: ...
+def cross_table(data: Dataset, item_weights: _Floats | None, /) -> _Floats: ...
+def table_kappa(table: _Floats, distance: Distance, /) -> tuple[float, float]: ...
