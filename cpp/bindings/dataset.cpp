@@ -5,6 +5,7 @@
 #include "tally/assemble.hpp"
 #include "tally/counts.hpp"
 #include "tally/matrices.hpp"
+#include "tally/recode.hpp"
 #include "tally/subset.hpp"
 
 namespace coincide::bindings {
@@ -93,6 +94,10 @@ void register_dataset(py::module_ module) {
                   })
       .def("with_clusters", with_clusters)
       .def("with_mirror", with_mirror)
+      .def("recoded",
+           [](const Dataset& data, const Array<Code>& new_codes, size_t n_categories) {
+             return without_gil([&] { return recode(data, view(new_codes), n_categories); });
+           })
       .def_property_readonly("n_item_ids", &Dataset::n_item_ids)
       .def_property_readonly("n_rater_ids",
                              [](const Dataset& data) { return data.design().n_raters; })
