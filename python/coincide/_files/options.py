@@ -17,6 +17,7 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy"),
 }
+_LISTS = ("item", "rater_columns", "categories", "missing")  # their flags split at commas
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +70,12 @@ class ReadOptions:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"delimiter must be one character or 'tab', not {self.delimiter!r}.")
 
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> ReadOptions:
+        """From a user's keywords, where None says that there is no such column."""
+        absent = [role for role in ("rater", "gold", "time") if keywords.get(role, "") is None]
+        return cls(**{**keywords, **dict.fromkeys(absent, "")})
+
     def named_columns(self) -> list[str]:
         """The columns that the options mention."""
         single = (self.rater, self.label, self.gold, self.time, self.cluster, self.by)
@@ -90,7 +97,10 @@ def option(name: str, value: object = ...) -> str:
         return f"{name}= ({flag})"
     if value is True:
         return f"{name}=True ({flag})"
-    return f"{name}={value!r} ({flag} {shlex.quote(repr(str(value))[1:-1])})"
+    text = repr(str(value))[1:-1]
+    if name in _LISTS and "," in text:
+        text = '"' + text.replace('"', '""') + '"'
+    return f"{name}={value!r} ({flag} {shlex.quote(text)})"
 
 
 def listed(values: Iterable[object], limit: int = 12) -> str:

@@ -87,10 +87,7 @@ def read(path: Paths, **options: Any) -> Ratings:
     >>> ratings.n_items, ratings.n_raters, ratings.n_labels
     (2, 2, 4)
     """
-    absent: dict[str, Any] = {
-        role: "" for role in ("rater", "gold", "time") if options.get(role, "") is None
-    }
-    loaded = load(path, ReadOptions(**options | absent))
+    loaded = load(path, ReadOptions.of(options))
     notes = []
     if recognised := [
         f"the {role} from {name!r}"

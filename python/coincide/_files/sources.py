@@ -25,7 +25,7 @@ from coincide._files.text import TextFile
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 STANDARD_INPUT = "-"
-_DATA_FILE = re.compile(r"[^._~].*\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?", re.IGNORECASE)
+DATA_FILE = re.compile(r"[^._~].*\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?", re.IGNORECASE)
 
 
 def expand_paths(paths: Paths) -> list[str]:
@@ -49,7 +49,7 @@ def _matches(name: str) -> list[str]:
         return [name]
     name = os.path.expanduser(name)  # noqa: PTH111 (Path's raises for a name such as ~$a.xlsx)
     if os.path.isdir(name):  # noqa: PTH112 (Path's raises for a name that is too long)
-        found = [str(path) for path in Path(name).rglob("*") if _DATA_FILE.fullmatch(path.name)]
+        found = [str(path) for path in Path(name).rglob("*") if DATA_FILE.fullmatch(path.name)]
     elif os.path.exists(name):  # noqa: PTH110
         return [name]
     else:

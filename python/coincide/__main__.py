@@ -1,0 +1,5 @@
+import sys
+
+from coincide._cli import main
+
+sys.exit(main())

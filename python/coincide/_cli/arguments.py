@@ -1,0 +1,191 @@
+"""The command's flags. Each is a keyword of the Python function, with dashes."""
+
+import argparse
+import csv
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from coincide import __version__
+from coincide._coefficients.distances import LEVELS, WEIGHTS
+from coincide._files.options import CHOICES
+from coincide._reporting.settings import COEFFICIENTS
+from coincide._table import cell_text
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **options)
+        # As in Python 3.14, so that "--categories -1,0,1" is not taken for two flags.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {cell_text(message)}\nSee '{self.prog} --help'.\n")
+
+
+def _list(text: str) -> list[str]:
+    """Values between commas, quoted as in a CSV file if they hold one."""
+    try:
+        return next(csv.reader([text], skipinitialspace=True), None) or [""]
+    except csv.Error:
+        raise argparse.ArgumentTypeError("expected values between commas, on one line") from None
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(each) for each in _list(text)]
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, sign, right = text.partition("=")
+    if not sign:
+        raise argparse.ArgumentTypeError(f"{text!r} has no '='")
+    return left, right
+
+
+def _window(text: str) -> str | float:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+_LIST: dict[str, Any] = {"action": "extend", "type": _list, "metavar": "A,B"}
+_SWITCH: dict[str, Any] = {"action": "store_true"}
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="CSV, TSV, JSON, JSON Lines, Parquet or xlsx; a folder, a glob, or - for a pipe",
+    )
+    add = parser.add_argument_group(
+        "columns", "Usual names need no flag; '' means no such column."
+    ).add_argument
+    add("--item", **_LIST, help="what was labelled: one column or several")
+    add("--rater", metavar="COLUMN", help="who labelled it")
+    add("--label", metavar="COLUMN", help="the label")
+    add("--gold", metavar="COLUMN", help="the known answer")
+    add("--time", metavar="COLUMN", help="when the label was given")
+    add("--cluster", metavar="COLUMN", help="items that are resampled together")
+    add("--by", metavar="COLUMN", help="a question, batch or other group to report apart")
+    add("--layout", choices=CHOICES["layout"])
+    add("--rater-columns", **_LIST, help="the raters of a wide file")
+
+    add = parser.add_argument_group("rows and labels").add_argument
+    add("--where", action="append", type=_pair, metavar="COLUMN=A,B", help="keep only these rows")
+    add("--duplicates", choices=CHOICES["duplicates"], help="if a rater gave an item two labels")
+    add("--keep-excluded", **_SWITCH, help="keep rejected, cancelled and ignored rows")
+    add("--categories", **_LIST, help="the full scale, in order")
+    add("--missing", **_LIST, help="values that mean no label")
+    add("--recode", action="append", type=_pair, metavar="OLD=NEW", help="rename a label")
+    add("--separator", metavar="TEXT", help="what divides several labels in a cell")
+    add("--ignore-case", **_SWITCH, help="merge labels that differ only in case")
+    add("--labels-as", choices=CHOICES["labels_as"])
+    add("--decimal", choices=CHOICES["decimal"], metavar="MARK", help="'.' or ','")
+    add("--date-order", choices=CHOICES["date_order"])
+
+    add = parser.add_argument_group("file format").add_argument
+    add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
+    add("--delimiter", metavar="CHARACTER", help="or 'tab'")
+    add("--no-quotes", **_SWITCH, help="take quotation marks as text")
+    add("--sheet", metavar="NAME", help="of a workbook")
+
+
+def _comparing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--level", choices=LEVELS, metavar="LEVEL", help=f"{', '.join(LEVELS)}; default nominal")
+    add("--period", type=float, metavar="N", help="the cycle of the circular level")
+    add("--endpoints", type=_numbers, metavar="LOW,HIGH", help="the poles of the polar level")
+
+
+def _showing(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", **_SWITCH, help="write JSON in place of text")
+    add("--html", metavar="PATH", help="also write a self-contained page")
+    add("-o", "--output", metavar="PATH", help="write the text or JSON here")
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    _showing(parser)
+    _comparing(parser)
+    add = parser.add_argument
+    add("--judges", **_LIST, help="raters, such as models, to compare with the others")
+    add("--keep-controls", **_SWITCH, help="keep items with gold in the headline")
+    add(
+        "--fail-under",
+        type=float,
+        metavar="X",
+        help="exit with 1 unless the interval starts at X or above, in every group too",
+    )
+    add(
+        "--coefficient",
+        choices=COEFFICIENTS,
+        metavar="NAME",
+        help="for --fail-under and --by; default krippendorff_alpha",
+    )
+    add("--also", **_LIST, help=f"more coefficients, of {', '.join(COEFFICIENTS)}")
+    add("--weights", choices=WEIGHTS, metavar="NAME", help=f"for the kappas: {', '.join(WEIGHTS)}")
+    add("--icc-form", metavar="FORM", help="such as A,1 (the default) or C,k")
+    add("--confidence-level", type=float, metavar="X", help="default 0.95")
+    add("--bootstrap", type=int, metavar="N", help="take the intervals from N resamples")
+    add("--seed", type=int, metavar="N", help="of the resamples; default 0")
+    add("--window", type=_window, metavar="SPAN", help="for drift, such as 7d")
+    add("--memory-limit", metavar="SIZE", help="for Parquet, such as 2GB")
+
+
+def _table(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        metavar="PATH",
+        help="a .csv, .tsv or .parquet file; default: CSV on standard output",
+    )
+    add("--judges", **_LIST, help="raters, such as models, to leave out")
+
+
+def _statistics(parser: argparse.ArgumentParser) -> None:
+    _table(parser)
+    _comparing(parser)
+
+
+def _consensus(parser: argparse.ArgumentParser) -> None:
+    _table(parser)
+    add = parser.add_argument
+    add("--min-votes", type=int, metavar="N", help="the votes that the winning label needs")
+    add("--min-share", type=float, metavar="X", help="its least share of the item's labels")
+
+
+def parse(arguments: Sequence[str] | None) -> tuple[str, dict[str, Any]]:
+    """The command's name, and the options that were given."""
+    parser = _Parser(
+        prog="coincide",
+        description="How far raters agree.",
+        epilog="Exit status: 0, 1 for a failed --fail-under, 2 for bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"coincide {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, purpose, own_flags in (
+        ("report", "agreement with intervals, and what holds it down", _report),
+        ("raters", "a row for each rater", _statistics),
+        ("items", "a row for each item", _statistics),
+        ("consensus", "each item's majority label", _consensus),
+    ):
+        usage = "%(prog)s FILE [FILE ...] [options]"
+        command = commands.add_parser(name, help=purpose, description=purpose, usage=usage)
+        own_flags(command)
+        _reading(command)
+    show = commands.add_parser("show", help="open a report that was saved with --json")
+    show.add_argument("files", nargs=1, metavar="FILE")
+    _showing(show)
+
+    options = vars(parser.parse_args(arguments))
+    if "recode" in options:
+        options["recode"] = dict(options["recode"])
+    if pairs := options.pop("where", None):
+        where = options["where"] = {}
+        for column, values in pairs:
+            where.setdefault(column, []).extend(_list(values))
+    return options.pop("command"), options

@@ -1,0 +1,24 @@
+"""Whether a report passes a threshold."""
+
+from coincide._reporting.plain import Json
+
+
+def gate(document: Json, name: str, threshold: float) -> Json:
+    """The lower end must reach the threshold in the headline and in every group.
+
+    Pooling questions can give a higher value than any of them has. An undefined value fails.
+    """
+
+    def passes(row: Json) -> bool:
+        return row["value"] is not None and row["low"] is not None and row["low"] >= threshold
+
+    headline = document["coefficients"][name]
+    groups = document["groups"]["rows"] if document["groups"] else []
+    failed = [row["group"] for row in groups if not passes(row)]
+    return {
+        "coefficient": name,
+        "threshold": threshold,
+        "low": headline["low"],
+        "failed_groups": failed,
+        "passed": passes(headline) and not failed,
+    }

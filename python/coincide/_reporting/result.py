@@ -1,0 +1,164 @@
+"""`report` and its result."""
+
+from __future__ import annotations
+
+import copy
+import json
+from dataclasses import fields
+from typing import Any
+
+from coincide._errors import InputError
+from coincide._files.options import ReadOptions, listed
+from coincide._ratings import Ratings
+from coincide._reporting.analysis import SCHEMA, Progress, analyse
+from coincide._reporting.plain import Json
+from coincide._reporting.sections import sections
+from coincide._reporting.settings import Settings
+from coincide._reporting.source import Source, read_source
+from coincide._reporting.terminal import to_text
+from coincide._tally import Tally
+
+
+class Report:
+    """What `report` found. It prints as text, and shows as a page in a notebook.
+
+    It holds the findings alone, so it is small, pickles, and comes back whole from its JSON.
+    """
+
+    __module__ = "coincide"  # pickles name the class
+
+    def __init__(self, document: Json) -> None:
+        self._document = document
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Report:
+        """Open what `to_json` or ``coincide report --json`` wrote, in this or an earlier release.
+
+        Examples
+        --------
+        >>> import coincide as co
+        >>> saved = co.report(co.Ratings.from_table([[45, 5], [10, 40]])).to_json()
+        >>> co.Report.from_json(saved).to_dict()["n_items"]
+        100
+        """
+        try:
+            document = json.loads(text)
+            if (schema := document["schema"]) <= SCHEMA:
+                sections(document)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(
+                f"This is not a whole report as --json writes it ({type(error).__name__}: {error})."
+            ) from None
+        if schema > SCHEMA:
+            raise InputError(
+                f"The report has schema {schema}, and this release reads up to {SCHEMA}. Upgrade "
+                "coincide to open it."
+            )
+        return cls(document)
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether ``fail_under`` was reached; None if there was none."""
+        gate = self._document["gate"]
+        return None if gate is None else bool(gate["passed"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings in built-in types, with None for an undefined value."""
+        return copy.deepcopy(self._document)
+
+    def to_json(self) -> str:
+        return json.dumps(self._document, indent=2, allow_nan=False)
+
+    def to_text(self, width: int = 100) -> str:
+        return to_text(self._document, width)
+
+    def to_html(self) -> str:
+        """One page that needs no script and no network. It is ASCII, so any encoding will do."""
+        from coincide._reporting.page import to_page
+
+        return to_page(self._document)
+
+    def figures(self) -> dict[str, Any]:
+        """The page's charts as matplotlib figures, by name. Needs ``coincide[plot]``."""
+        from coincide._reporting.figures import draw
+
+        return {part.key: draw(part.chart) for part in sections(self._document) if part.chart}
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        from coincide._reporting.page import to_fragment
+
+        return to_fragment(self._document)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Report.from_json, (self.to_json(),)
+
+
+def report(source: Any, **options: Any) -> Report:
+    """Agreement with intervals, and the raters, labels and items that hold it down.
+
+    The headline leaves out judges, and control items where only some items have gold. Both are
+    reported apart.
+
+    Parameters
+    ----------
+    source : path, list of paths, Ratings or Tally
+    level : str, optional
+        As in `krippendorff_alpha`, with `period` and `endpoints`. It also decides which other
+        coefficients are shown, and their `weights` unless those are given.
+    also : list of str, optional
+        Further coefficients, by the names of their functions. `icc_form` is the form of `icc`.
+    judges : list of rater ids, optional
+        Models, or others, to compare with the remaining raters.
+    keep_controls : bool, default False
+        Keep the items with gold in the headline.
+    window : str or float, optional
+        As in `drift`; by default one that suits the span of the times.
+    confidence_level : float, default 0.95
+    bootstrap : int, optional
+        Take the intervals over items from this many resamples, drawn from `seed` (default 0).
+    fail_under : float, optional
+        What the lower end of the interval must reach for `Report.passed`.
+    coefficient : str, default "krippendorff_alpha"
+        The one that `fail_under` tests, and that is given for groups and controls.
+    memory_limit : str or int, optional
+        For Parquet, such as ``"2GB"``; by default half of the machine's memory. Files that do not
+        fit give the coefficients and labels alone.
+    **options
+        For files, the keywords of `read`.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> found = co.report(co.Ratings.from_table([[45, 5], [10, 40]]), fail_under=0.667)
+    >>> round(found.to_dict()["coefficients"]["cohen_kappa"]["value"], 2), found.passed
+    (0.7, False)
+    """
+    return make_report(source, options, lambda stage: None)
+
+
+def make_report(source: Any, options: Json, progress: Progress) -> Report:
+    own = {field.name for field in fields(Settings)}
+    reading = {name: value for name, value in options.items() if name not in own}
+    settings = Settings(**{name: options[name] for name in own if name in options})
+    if isinstance(source, Ratings | Tally):
+        if reading:
+            raise InputError(
+                f"Not options of a report on ratings in memory: {listed(reading)}. Options for "
+                "reading go to Ratings.from_long or read."
+            )
+        opened = Source(source, getattr(source, "n_raters", None))
+    else:
+        progress("Reading")
+        limit = reading.pop("memory_limit", None)
+        opened = read_source(source, ReadOptions.of(reading), settings, limit)
+    return Report(analyse(opened, settings, options, progress))
+
+
+__test__ = {"Report": Report}  # doctest would otherwise look for it in `coincide`

@@ -1,0 +1,294 @@
+"""What the report says, once for the terminal and the page."""
+
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from coincide._reporting import charts, wording
+from coincide._reporting.plain import Json
+from coincide._reporting.wording import count, interval, label, name, number, percent
+from coincide._table import cell_text
+
+_SCALE_CREDITS = {
+    "krippendorff": "Krippendorff",
+    "landis_koch": "Landis and Koch",
+    "koo_li": "Koo and Li",
+}
+_MOST_IN_A_LINE = 6
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    numeric: range  # the columns to align right
+
+
+class Section(NamedTuple):
+    key: str
+    heading: str
+    summary: str = ""
+    grid: Grid | None = None
+    notes: Sequence[str] = ()
+    chart: charts.Chart | None = None
+    caption: str = ""  # on the page only
+    line: str = ""  # in the terminal, in place of the grid
+    terminal_rows: int = 3
+
+
+def sections(document: Json) -> list[Section]:
+    optional: dict[str, Callable[[Any, Json], Section | None]] = {
+        "groups": _groups,
+        "judges": _judges,
+        "controls": _controls,
+        "labels": _labels,
+        "raters": _raters,
+        "drift": _drift,
+        "coincidence": _confusions,
+        "items": _items,
+    }
+    found = [build(document[key], document) for key, build in optional.items() if document[key]]
+    notes = Section("notes", "Notes", notes=[cell_text(note) for note in document["notes"]])
+    return [_agreement(document), *filter(None, found), *[notes] * bool(notes.notes)]
+
+
+def subject(document: Json) -> str:
+    """The files' names without their folders, since the page gets passed on."""
+    files = ["standard input" if f == "-" else PurePath(f).name for f in document["input"]["files"]]
+    if len(files) > 3:
+        return f"{name(files[0])} and {count(len(files) - 1, 'more file')}"
+    return name(files, ", ") if files else "Ratings"
+
+
+def provenance(document: Json) -> list[str]:
+    source, lines = document["input"], []
+    if columns := source["columns"]:
+        used = ", ".join(f"{role} = {name(column)}" for role, column in columns.items())
+        lines.append(f"Columns ({name(source['kind'])}): {used}")
+    if left_out := source["left_out"]:
+        lines.append(
+            "Rows left out: " + "; ".join(f"{name(r)}: {n:,}" for r, n in left_out.items())
+        )
+    return lines
+
+
+def verdict(document: Json) -> str:
+    if (gate := document["gate"]) is None:
+        return ""
+    title, threshold = (
+        wording.title(document["coefficients"][gate["coefficient"]]),
+        gate["threshold"],
+    )
+    if (low := gate["low"]) is None:
+        return f"FAILED: {title} or its interval is undefined, so it does not reach {threshold:g}."
+    digits = next((d for d in range(3, 12) if round(low, d) != round(threshold, d)), 3)
+    text = (
+        f"{'PASSED' if gate['passed'] else 'FAILED'}: the interval of {title} starts at "
+        f"{low:.{digits}f}, {'below' if low < threshold else 'which reaches'} {threshold:g}."
+    )
+    if failed := gate["failed_groups"]:
+        text += (
+            f" It falls short in {count(len(failed), 'group')}: {_some(list(map(name, failed)))}."
+        )
+    return text
+
+
+def _some(texts: Sequence[str], total: int | None = None) -> str:
+    shown = [wording.shortened(text, 70) for text in texts[:_MOST_IN_A_LINE]]
+    more = (total or len(texts)) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _interval_heading(document: Json) -> str:
+    return f"{100 * document['confidence_level']:g}% interval"
+
+
+def _agreement(document: Json) -> Section:
+    described = list(document["coefficients"].values())
+    wider = any(row["over_items_and_raters"] for row in described)
+    header = ["", "value", _interval_heading(document), *["over raters too"] * wider, "reading"]
+    rows = [
+        [
+            wording.title(row),
+            number(row["value"]),
+            interval(row),
+            *[interval(row["over_items_and_raters"])] * wider,
+            wording.reading(row),
+        ]
+        for row in described
+    ]
+    apart = [key for key in ("judges", "controls") if document[key]]
+    scope = [f"without the {' and '.join(apart)}: {wording.counts(document)}"] * bool(apart)
+    scope += ["all groups pooled"] * bool(document["groups"])
+    scope += ["intervals over clusters"] * (document["resampled"] == "clusters")
+    scales = dict.fromkeys(row["scale"]["name"] for row in described if row["scale"])
+    caption = (
+        f"The thick line is the interval over {document['resampled']}, for these raters. "
+        + "The thin one also allows for other raters from the same pool. " * wider
+        + f"Bands: {'; '.join(_SCALE_CREDITS.get(scale, scale) for scale in scales)}."
+    )
+    return Section(
+        "coefficients",
+        "Agreement",
+        "; ".join(scope),
+        Grid(header, rows, range(1, len(header) - 1)),
+        list(dict.fromkeys(cell_text(note) for row in described for note in row["notes"])),
+        charts.coefficients(described),
+        caption,
+        terminal_rows=len(rows),
+    )
+
+
+def _groups(found: Json, document: Json) -> Section:
+    coefficient = document["coefficients"][found["coefficient"]]
+    lowest_first = sorted(found["rows"], key=lambda r: (r["value"] is None, r["value"]))
+    header = ["group", "items", "value", _interval_heading(document), "reading"]
+    rows = [
+        [name(r["group"]), f"{r['n_items']:,}", number(r["value"]), interval(r), wording.reading(r)]
+        for r in lowest_first
+    ]
+    return Section(
+        "groups",
+        "Groups",
+        f"{wording.title(coefficient)} in {count(len(rows), 'group')}, lowest first",
+        Grid(header, rows, range(1, 4)),
+        chart=charts.groups(lowest_first, coefficient),
+        terminal_rows=8,
+    )
+
+
+def _judges(found: Json, document: Json) -> Section:
+    header = [
+        "judge",
+        "items",
+        "with people",
+        "people",
+        "gap",
+        _interval_heading(document),
+        "kappa",
+    ]
+    rows = [
+        [
+            name(row["judge"]),
+            f"{row['n_items']:,}",
+            number(row["agreement"]),
+            number(row["human_agreement"]),
+            number(row["difference"], "+"),
+            interval(row, "+"),
+            number(row["kappa"]),
+        ]
+        for row in found["rows"]
+    ]
+    return Section(
+        "judges",
+        "Judges",
+        "agreement with a random person, beside that of two people",
+        Grid(header, rows, range(1, 7)),
+        [cell_text(note) for note in found["notes"]],
+        charts.judges(found["rows"]),
+        "An interval left of 0 shows less agreement with people than they have with each other.",
+        terminal_rows=12,
+    )
+
+
+def _controls(found: Json, document: Json) -> Section:
+    alone, pooled = found["alone"], found["pooled"]
+    summary = f"{count(found['n_items'], 'item')} with gold"
+    if found["gold_accuracy"] is not None:
+        summary += f", which {percent(found['gold_accuracy'])} of their labels match"
+    line = (
+        f"{wording.title(alone)} is {number(alone['value'])} on them ({interval(alone)}), and "
+        f"would be {number(pooled['value'])} with them pooled in (--keep-controls)."
+    )
+    return Section("controls", "Controls", summary, notes=[line])
+
+
+def _labels(rows: list[Json], document: Json) -> Section:
+    total = len(rows) if document["binned"] else document["n_categories"]
+    shown = rows if len(rows) <= _MOST_IN_A_LINE else sorted(rows, key=lambda r: -r["share"])
+    line = _some([f"{label(row['label'])} ({percent(row['share'])})" for row in shown], total)
+    caption = f"The {len(rows)} most used of {total:,}." if total > len(rows) else ""
+    return Section("labels", "Labels", chart=charts.label_shares(rows), caption=caption, line=line)
+
+
+def _raters(found: Json, document: Json) -> Section | None:
+    if not (weakest := found["weakest"]):
+        return None
+    gold = any(row["gold_accuracy"] is not None for row in weakest)
+    header = ["rater", "labels", "agreement", "kappa", "alpha without", *["gold"] * gold, "flag"]
+    rows = [
+        [
+            name(row["rater"]),
+            f"{row['n_labels']:,}",
+            *(number(row[key]) for key in ("agreement", "kappa", "alpha_without")),
+            *[percent(row["gold_accuracy"])] * gold,
+            cell_text(row["reason"] or ""),
+        ]
+        for row in weakest
+    ]
+    if not found["n_flagged"]:
+        header, rows = header[:-1], [row[:-1] for row in rows]
+    n_plotted = len(found["plotted"]["rater"])
+    return Section(
+        "raters",
+        "Weakest raters",
+        f"{found['n_flagged']:,} of {found['n_raters']:,} flagged",
+        Grid(header, rows, range(1, 5 + gold)),
+        chart=charts.raters(found),
+        caption="Diamonds are flagged raters: further below the rest than chance explains. "
+        + f"{n_plotted:,} of the raters are drawn. " * (n_plotted < found["n_raters"])
+        + "The command 'coincide raters' lists them all.",
+    )
+
+
+def _drift(found: Json, document: Json) -> Section:
+    fallen = [f"{name(r['rater'])} (from {wording.moment(r['start'])})" for r in found["raters"]]
+    pool = next((row["start"] for row in found["windows"] if row["flagged"]), None)
+    falls = [] if pool is None else [f"the whole pool (from {wording.moment(pool)})"]
+    who = _some(falls + fallen, len(falls) + found["n_flagged"])
+    return Section(
+        "drift",
+        "Drift",
+        f"agreement with {found['against']} fell for {who}"
+        if who
+        else f"no clear fall in agreement with {found['against']}",
+        chart=charts.drift(found),
+        caption=f"Windows of {name(found['window'])}.",
+    )
+
+
+def _confusions(found: Json, document: Json) -> Section | None:
+    if not any(found["totals"]):
+        return None
+    rows = [[*map(label, row["labels"]), percent(row["share"])] for row in document["confusions"]]
+    pairs = [f"{a} and {b} ({share})" for a, b, share in rows[:3]]
+    return Section(
+        "coincidence",
+        "Most confused labels",
+        "" if rows else "none",
+        Grid(["label", "and label", "of all disagreement"], rows, range(2, 3)) if rows else None,
+        chart=charts.coincidence(found),
+        line=", ".join(wording.shortened(pair, 90) for pair in pairs),
+    )
+
+
+def _items(found: Json, document: Json) -> Section | None:
+    if not (disputed := found["disputed"]):
+        return None
+    grouped = bool(document["groups"])
+    rows = [
+        [
+            name(row["item"]),
+            *([name(row["group"])] if grouped else []),
+            number(row["agreement"]),
+            _some([f"{label(v['label'])} x{v['votes']}" for v in row["votes"]], row["n_distinct"]),
+        ]
+        for row in disputed
+    ]
+    header = ["item", *["group"] * grouped, "agreement", "labels"]
+    return Section(
+        "items",
+        "Most disputed items",
+        f"the labels differ on {found['n_disputed']:,} of {count(found['n_compared'], 'item')}",
+        Grid(header, rows, range(1 + grouped, 2 + grouped)),
+        caption="The command 'coincide items' lists them all.",
+    )

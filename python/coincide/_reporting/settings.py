@@ -1,0 +1,62 @@
+"""What a user can ask of a report."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from coincide._coefficients.distances import LEVELS, WEIGHTS
+from coincide._errors import InputError, check_choice
+from coincide._files.options import as_list, option
+from coincide._inference.intervals import check_confidence_level
+
+ALPHA = "krippendorff_alpha"
+COEFFICIENTS = (
+    "percent_agreement",
+    ALPHA,
+    "cohen_kappa",
+    "scott_pi",
+    "fleiss_kappa",
+    "conger_kappa",
+    "light_kappa",
+    "brennan_prediger",
+    "gwet_ac",
+    "icc",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of `coincide.report` that are not about reading; see there."""
+
+    level: str | None = None
+    weights: str | None = None
+    period: float | None = None
+    endpoints: Sequence[float] | None = None
+    icc_form: str | None = None
+    also: Sequence[str] = ()
+    judges: Sequence[Any] = ()
+    keep_controls: bool = False
+    window: str | float | None = None
+    confidence_level: float = 0.95
+    bootstrap: int | None = None
+    seed: int = 0
+    coefficient: str = ALPHA
+    fail_under: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("also", "judges"):
+            object.__setattr__(self, name, as_list(getattr(self, name)))
+        for name, choices in (("level", LEVELS), ("weights", WEIGHTS)):
+            if getattr(self, name) is not None:
+                check_choice(name, getattr(self, name), choices)
+        for name in (self.coefficient, *self.also):
+            check_choice("coefficient", name, COEFFICIENTS)
+        check_confidence_level(self.confidence_level)
+        if operator.index(self.seed) < 0:
+            raise InputError(f"{option('seed')} cannot be negative.")
+        if self.fail_under is not None and not -1 <= self.fail_under <= 1:
+            raise InputError(
+                f"{option('fail_under')} must lie between -1 and 1, such as 0.667, not "
+                f"{self.fail_under}."
+            )
