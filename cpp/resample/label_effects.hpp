@@ -45,7 +45,8 @@ class LabelEffects {
   static size_t place(std::span<const LabelCount> profile, Code code) {
     const auto before = [code](const LabelCount& entry) { return entry.code < code; };
     if (profile.size() > 16) {
-      return static_cast<size_t>(std::ranges::partition_point(profile, before) - profile.begin());
+      const auto found = std::partition_point(profile.begin(), profile.end(), before);
+      return static_cast<size_t>(found - profile.begin());
     }
     size_t n = 0;
     for (const LabelCount& entry : profile) n += before(entry);

@@ -1,6 +1,8 @@
 #include "resample/units.hpp"
 
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "coefficients/regroup.hpp"
 #include "resample/influence.hpp"
@@ -10,16 +12,26 @@ namespace coincide {
 namespace {
 
 struct Clustering {
-  double n_units;  // (sum of sizes)^2 / sum of squared sizes
-  double copies;   // of an item that a cluster is worth
+  double n_units;
+  double copies;  // of an item that a cluster is worth
 };
+
+// The sums over clusters of their sizes to the powers 0 to 4.
+using SizePowers = std::array<double, 5>;
+
+// Satterthwaite's count, where a cluster of s items has the variance s + correlation * s (s - 1).
+double equivalent_clusters(const SizePowers& sizes, double correlation) {
+  const double a = 1 - correlation, b = correlation, total = a * sizes[1] + b * sizes[2];
+  return total * total / (a * a * sizes[2] + 2 * a * b * sizes[3] + b * b * sizes[4]);
+}
 
 // A cluster is worth the design effect in copies of an item. That is estimated from the clusters
 // that move the value; the fewer they are, the closer it stays to a whole cluster of copies.
 Clustering measure(const Statistic& items, const Profiles& clusters, size_t items_per_pseudo_unit) {
   const Buffer<double> influence = influences(items, sum_rows(items).sums);
   const double mean = central_moments(items, influence).mean;
-  double n = 0, sizes = 0, squared_sizes = 0, separate = 0, together = 0, fourths = 0;
+  SizePowers sizes{};
+  double separate = 0, together = 0, fourths = 0;
   for (size_t cluster = 0; cluster < clusters.size(); ++cluster) {
     double size = 0, total = 0, squares = 0;
     for (const auto [row, count] : clusters[cluster]) {
@@ -30,19 +42,19 @@ Clustering measure(const Statistic& items, const Profiles& clusters, size_t item
       squares += copies * deviation * deviation;
     }
     const auto weight = static_cast<double>(clusters.weight(cluster));
-    n += size > 0 ? weight : 0;
-    sizes += weight * size;
-    squared_sizes += weight * size * size;
+    double power = size > 0 ? weight : 0;
+    for (double& sum : sizes) sum += std::exchange(power, power * size);
     separate += weight * squares;
     together += weight * total * total;
     fourths += weight * total * total * total * total;
   }
-  const double size = std::max(1.0, sizes / n / static_cast<double>(items_per_pseudo_unit));
-  const double n_units = sizes * sizes / squared_sizes;
-  if (!(fourths > 0)) return {n_units, size};
+  const double size = sizes[1] / sizes[0] / static_cast<double>(items_per_pseudo_unit);
+  if (!(size > 1)) return {equivalent_clusters(sizes, 0), 1};
+  if (!(fourths > 0)) return {equivalent_clusters(sizes, 0), size};
   const double effect = std::clamp(together / separate, 1.0, size);
   const double n_moving = together * together / fourths;
-  return {n_units, effect + (size - effect) / (1 + n_moving)};
+  return {equivalent_clusters(sizes, (effect - 1) / (size - 1)),
+          effect + (size - effect) / (1 + n_moving)};
 }
 
 }  // namespace

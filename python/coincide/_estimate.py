@@ -213,10 +213,35 @@ class Estimate:
         low, high, method = self._default_interval(confidence_level)
         return result._replace(low=low, high=high, method=method)
 
-    def interpret(self, scale: str | None = None) -> str:
-        """The name of the value's band; by default on the scale that belongs to the coefficient."""
+    def interpret(self, scale: str | None = None, *, supported: bool = False) -> str:
+        """The name of the value's band; by default on the scale that belongs to the coefficient.
+
+        Parameters
+        ----------
+        scale : str or Scale, optional
+        supported : bool
+            Name the band of the default 95% interval's lower limit instead: what the data shows
+            agreement to be at least.
+
+        Examples
+        --------
+        >>> import coincide as co
+        >>> kappa = co.cohen_kappa(co.Ratings.from_table([[48, 4], [3, 45]]))
+        >>> kappa.interpret(), kappa.interpret(supported=True)
+        ('almost perfect', 'substantial')
+        """
         own = "krippendorff" if self._coefficient.name == "krippendorff_alpha" else "landis_koch"
-        return scale_named(scale or own).band(self.value)
+        bands = scale_named(scale or own)
+        return bands.band(self.confidence_interval().low if supported else self.value)
+
+    def _reading(self) -> str:
+        """The bands in a printed estimate."""
+        if self._coefficient.name == "percent_agreement":
+            return ""
+        band, supported = self.interpret(), self.interpret(supported=True)
+        if math.isnan(self.value):
+            return f", {band}"
+        return f", {band} (the interval supports {'this' if supported == band else supported})"
 
     def __float__(self) -> float:
         return self.value
@@ -226,7 +251,7 @@ class Estimate:
         low, high, _ = self.confidence_interval()
         line = (
             f"{title}{f' ({variant})' if variant else ''} = {self.value:.3f}, 95% CI [{low:.3f}, "
-            f"{high:.3f}], {self.interpret()}; {self.n_items:,} items, {self.n_labels:,} labels"
+            f"{high:.3f}]{self._reading()}; {self.n_items:,} items, {self.n_labels:,} labels"
         )
         return "\n".join([line, " ".join(self.notes)]).rstrip()
 
