@@ -87,6 +87,10 @@ void register_numbers(py::module_& module) {
 void register_strings(py::module_& module) {
   py::class_<Strings>(module, "Strings")
       .def("__len__", &Strings::size)
+      .def("sorted_order",
+           [](const Strings& strings) {
+             return to_numpy(without_gil([&] { return sorted_order(strings); }));
+           })
       .def("edge_bytes",  // which byte values begin or end some string
            [](const Strings& strings) {
              Buffer<std::uint8_t> seen(256, 0);

@@ -9,6 +9,7 @@
 
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
+#include "encode/sort.hpp"
 #include "platform/compiler.hpp"
 #include "platform/mix.hpp"
 #include "platform/parallel.hpp"
@@ -180,6 +181,31 @@ EncodedStrings encode_strings(size_t size, const StringLoader& load) {
     if (!hashed || matches_every_row(load, encoded)) return encoded;
   }
   throw InputError("a text column kept changing while it was read; pass a copy of it");
+}
+
+Buffer<Offset> sorted_order(const Strings& strings) {
+  Buffer<KeyedIndex> pairs(strings.size());
+  size_t shared = pairs.empty() ? 0 : strings[0].size();
+  for (size_t i = 1; i < pairs.size(); ++i) {
+    const std::string_view a = strings[0].substr(0, shared), b = strings[i];
+    shared = static_cast<size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first -
+                                 a.begin());
+  }
+  for (Offset i = 0; i < pairs.size(); ++i) {
+    const std::string_view head = strings[i].substr(shared, 8);
+    pairs[i] = {0, i};
+    for (size_t k = 0; k < head.size(); ++k)
+      pairs[i].key |= word_at<std::uint8_t>(&head[k]) << (56 - 8 * k);
+  }
+  sort_by_key(pairs);
+  Buffer<Offset> order(pairs.size());
+  for (size_t begin = 0, end = 0; begin < pairs.size(); begin = end) {
+    for (; end < pairs.size() && pairs[end].key == pairs[begin].key; ++end)
+      order[end] = pairs[end].index;
+    std::sort(order.data() + begin, order.data() + end,
+              [&](Offset a, Offset b) { return strings[a] < strings[b]; });
+  }
+  return order;
 }
 
 StringLoader padded_strings(const char* data, size_t width, size_t char_size) {

@@ -29,6 +29,9 @@ struct EncodedStrings {
 
 EncodedStrings encode_strings(size_t size, const StringLoader& load);
 
+// The strings' positions, by ascending bytes; for UTF-8 that is by code point.
+Buffer<Offset> sorted_order(const Strings& strings);
+
 // Cells of `width` bytes, padded with zero characters of `char_size` bytes, as numpy stores text.
 StringLoader padded_strings(const char* data, size_t width, size_t char_size);
 

@@ -15,7 +15,7 @@ from coincide._inputs.values import (
     object_array,
     pandas_null,
     plain,
-    sort_key,
+    sorted_order,
     to_list,
 )
 
@@ -71,13 +71,11 @@ class Column:
 
     def sorted(self) -> "Column":
         """The same cells with their values in an order that does not depend on the rows'."""
-        if self.ordered or self.values.dtype != object:
+        strings = self.dictionary.strings
+        if self.ordered or (strings is None and self.values.dtype != object):
             return self
-        keys = self.values.tolist()
-        if set(map(type, keys)) != {str}:
-            keys = list(map(sort_key, keys))
-        order = sorted(range(len(keys)), key=keys.__getitem__)
-        return self if order == list(range(len(keys))) else self._keep(np.array(order))
+        order = sorted_order(self.values.tolist()) if strings is None else strings.sorted_order()
+        return self if (order[1:] > order[:-1]).all() else self._keep(order)
 
     def _keep(self, kept: NDArray[Any]) -> "Column":
         new_codes = np.full(self.n_values, MISSING, np.uint32)

@@ -109,3 +109,8 @@ def sort_key(value: Any) -> tuple[int, Any]:
     if isinstance(value, tuple):
         return 3, list(map(sort_key, value))
     return 4, repr(value)
+
+
+def sorted_order(values: list[Any]) -> NDArray[np.uint32]:
+    keys = values if set(map(type, values)) == {str} else list(map(sort_key, values))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.uint32)
