@@ -1,0 +1,54 @@
+// Labels are stored by item. Diagnostics read them by rater, window, category or group.
+#pragma once
+
+#include "encode/partition.hpp"
+#include "tally/rows.hpp"
+
+namespace coincide {
+
+// One row a bucket, in the order of the input whatever the number of threads. visit(i, emit) is
+// called twice for each i below n, and calls emit(bucket, entry) any number of times.
+template <class Entry, class Visit>
+Rows<Entry> into_buckets(size_t n, size_t n_buckets, Visit visit) {
+  const Split split = Split::per_thread(n, kLightGrain + n_buckets);
+  Partition partition(split, n_buckets);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Offset* counts = partition.counts(part);
+    for (size_t i = begin; i < end; ++i) visit(i, [=](Code bucket, Entry) { ++counts[bucket]; });
+  });
+  partition.settle();
+  Rows<Entry> rows{Buffer<Offset>(n_buckets + 1), Buffer<Entry>(partition.start(n_buckets)), {}};
+  for (size_t bucket = 0; bucket <= n_buckets; ++bucket) {
+    rows.offsets[bucket] = partition.start(bucket);
+  }
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Offset* cursors = partition.counts(part);
+    Entry* out = rows.entries.data();
+    for (size_t i = begin; i < end; ++i) {
+      visit(i, [=](Code bucket, Entry entry) { out[cursors[bucket]++] = entry; });
+    }
+  });
+  return rows;
+}
+
+// Parts for work that treats each bucket alone, so that no result depends on the split. There are
+// few, since each keeps its own scratch space, but enough to balance buckets of unequal size.
+inline Split split_buckets(size_t n_buckets, size_t n_entries) {
+  return Split::fixed(n_buckets, 1, std::min(8 * num_threads(), n_entries / kHeavyGrain));
+}
+
+// The parts' results, one after the other.
+template <class Row>
+Buffer<Row> joined(std::vector<Buffer<Row>> parts) {
+  size_t size = 0;
+  for (const auto& part : parts) size += part.size();
+  Buffer<Row> all(size);
+  Row* out = all.data();
+  for (auto& part : parts) {
+    out = std::copy(part.begin(), part.end(), out);
+    part = Buffer<Row>();
+  }
+  return all;
+}
+
+}  // namespace coincide

@@ -1,0 +1,169 @@
+#include "diagnostics/categories.hpp"
+
+#include "diagnostics/buckets.hpp"
+
+namespace coincide {
+namespace {
+
+// Sums over items with m labels, of which n are the category.
+class OneAgainstRest {
+ public:
+  explicit OneAgainstRest(size_t n_categories) : sums_(n_categories) {}
+
+  void add_item(double weight, double m) {
+    items_ += weight;
+    labels_ += weight * m;
+    if (m < 2) return;
+    pairable_items_ += weight;
+    pairable_labels_ += weight * m;
+  }
+
+  void add(Code code, double weight, double n, double m) {
+    Sums& sums = sums_[code];
+    sums.labels += weight * n;
+    sums.shares += weight * n / m;
+    if (m < 2) return;
+    sums.pairable += weight * n;
+    sums.mismatches += weight * n * (m - n) / (m - 1);
+    sums.mismatch_shares += weight * n * (m - n) / (m * (m - 1));
+  }
+
+  Buffer<CategoryAgreement> results() const {
+    const auto corrected = [](double observed, double expected) {
+      return expected > 0 ? 1 - observed / expected : kUndefined;
+    };
+    Buffer<CategoryAgreement> results;
+    for (const Sums& sums : sums_) {
+      const double n = pairable_labels_, share = sums.shares / items_;
+      results.push_back({sums.labels, sums.labels / labels_,
+                         corrected(sums.mismatches, sums.pairable),
+                         corrected(sums.mismatches, sums.pairable * (n - sums.pairable) / (n - 1)),
+                         corrected(sums.mismatch_shares / pairable_items_, share * (1 - share)),
+                         kUndefined, kMissing});
+    }
+    return results;
+  }
+
+ private:
+  struct Sums {
+    double labels = 0, shares = 0, pairable = 0, mismatches = 0, mismatch_shares = 0;
+  };
+  std::vector<Sums> sums_;
+  double items_ = 0, labels_ = 0, pairable_items_ = 0, pairable_labels_ = 0;
+};
+
+// body(profile, weight, m) for each profile.
+template <class Body>
+void for_each_profile(const Profiles& profiles, Body body) {
+  for_blocks(0, profiles.size(), [&](size_t first, size_t n) {
+    for (size_t row = first; row < first + n; ++row) {
+      body(profiles[row], static_cast<double>(profiles.weight(row)),
+           static_cast<double>(n_labels_in(profiles[row])));
+    }
+  });
+}
+
+// body(code, weight) once, or for preferences half for the code and half for its mirror image.
+template <class Body>
+void both_ways(std::span<const Code> mirror, Code code, double weight, Body body) {
+  if (mirror.empty()) return body(code, weight);
+  body(code, weight / 2);
+  body(mirror[code], weight / 2);
+}
+
+// The largest cell off the diagonal in each row of the coincidence matrix, one row at a time.
+void find_confusions(const Dataset& data, Buffer<CategoryAgreement>& results) {
+  struct Occurrence {
+    Offset row;
+    double weight;  // of one coincidence with another label of the item
+  };
+  const Profiles& profiles = *data.rows<LabelCount>();
+  const std::vector<Code>& mirror = data.design().mirror;
+  const auto by_code =
+      into_buckets<Occurrence>(profiles.size(), results.size(), [&](size_t row, auto emit) {
+        if (profiles[row].size() < 2) return;
+        const double weight = static_cast<double>(profiles.weight(row)) /
+                              static_cast<double>(n_labels_in(profiles[row]) - 1);
+        for (const auto [code, count] : profiles[row]) {
+          emit(code, Occurrence{static_cast<Offset>(row), weight * static_cast<double>(count)});
+        }
+      });
+  const Buffer<double> pairable = pairable_labels(data);
+  Split::per_thread(results.size(), kBlock).run([&](size_t, size_t begin, size_t end) {
+    std::vector<double> cells(results.size());
+    std::vector<Code> met;
+    const auto add_row = [&](Code code, bool mirrored) {
+      for (const auto [row, weight] : by_code[code]) {
+        for (const auto [other, count] : profiles[row]) {
+          if (other == code) continue;
+          const Code column = mirrored ? mirror[other] : other;
+          if (cells[column] == 0) met.push_back(column);
+          cells[column] += weight * static_cast<double>(count) * (mirror.empty() ? 1 : 0.5);
+        }
+      }
+    };
+    for (auto code = static_cast<Code>(begin); code < end; ++code) {
+      if (code % 64 == 0) checkpoint();
+      add_row(code, false);
+      if (!mirror.empty()) add_row(mirror[code], true);
+      double most = 0;
+      for (const Code other : met) most = std::max(most, cells[other]);
+      Code& first_largest = results[code].confused_with;
+      for (const Code other : met) {
+        if (cells[other] >= most * (1 - 1e-12)) first_largest = std::min(first_largest, other);
+        cells[other] = 0;
+      }
+      results[code].confusion = most / pairable[code];
+      met.clear();
+    }
+  });
+}
+
+}  // namespace
+
+Buffer<double> pairable_labels(const Dataset& data) {
+  Buffer<double> counts(data.design().n_categories, 0.0);
+  for_each_profile(*data.rows<LabelCount>(), [&](auto profile, double weight, double m) {
+    if (m < 2) return;
+    for (const LabelCount& entry : profile) {
+      both_ways(data.design().mirror, entry.code, weight * static_cast<double>(entry.count),
+                [&](Code code, double mass) { counts[code] += mass; });
+    }
+  });
+  return counts;
+}
+
+Buffer<CategoryAgreement> category_agreement(const Dataset& data) {
+  OneAgainstRest sums(data.design().n_categories);
+  for_each_profile(*data.rows<LabelCount>(), [&](auto profile, double weight, double m) {
+    sums.add_item(weight, m);
+    for (const LabelCount& entry : profile) {
+      both_ways(data.design().mirror, entry.code, weight, [&](Code code, double mass) {
+        sums.add(code, mass, static_cast<double>(entry.count), m);
+      });
+    }
+  });
+  Buffer<CategoryAgreement> results = sums.results();
+  find_confusions(data, results);
+  return results;
+}
+
+Buffer<CategoryAgreement> member_agreement(const Dataset& data, const Rows<Code>& members,
+                                           size_t n_members) {
+  OneAgainstRest sums(n_members);
+  std::vector<double> counts(n_members);
+  for_each_profile(*data.rows<LabelCount>(), [&](auto profile, double weight, double m) {
+    sums.add_item(weight, m);
+    for (const auto [code, count] : profile) {
+      for (const Code member : members[code]) counts[member] += static_cast<double>(count);
+    }
+    for (const LabelCount& entry : profile) {
+      for (const Code member : members[entry.code]) {
+        if (counts[member]) sums.add(member, weight, std::exchange(counts[member], 0), m);
+      }
+    }
+  });
+  return sums.results();
+}
+
+}  // namespace coincide

@@ -1,0 +1,46 @@
+// Each label set against a reference: the item's other labels, or its gold answer.
+#pragma once
+
+#include "coefficients/distance.hpp"
+#include "tally/dataset.hpp"
+
+namespace coincide {
+
+// Labels with the same code and the same reference share a cell.
+struct Comparisons {
+  struct Cell {
+    Code code;
+    Offset reference;
+    double share;     // of the reference that one of its labels makes up; 0 if there is none
+    double distance;  // the mean from the label to those of the reference
+  };
+
+  std::shared_ptr<const Dataset> data;
+  SharedDistance distance;
+  std::vector<Code> mirror;
+  SharedRows<LabelCount> references;
+  bool includes_own;  // a reference also counts the label itself, which is then taken out
+  Buffer<Cell> cells;
+  Buffer<Count> labels_per_cell;
+  Buffer<Code> cell_of_label;  // by place in data->items(); kMissing without a reference
+  Buffer<double> gaps;         // gaps_in(distance->squared_scores()), if has_many_scores
+
+  // For each cell, the label's score less the mean score of the reference.
+  Buffer<double> gaps_in(std::span<const double> scores) const;
+};
+
+// Up to this many categories, a loop over all of them beats keeping track of those in use.
+inline constexpr size_t kShortScale = 32;
+
+// Whether labels are better summarised by two moments than by a count for each category.
+inline bool has_many_scores(const Distance& distance, std::span<const Code> mirror) {
+  return distance.squared_scores().size() > kShortScale && mirror.empty();
+}
+
+Comparisons against_co_raters(std::shared_ptr<const Dataset> data, SharedDistance distance);
+
+// The distance may cover more categories than the data: answers that no rater gave.
+Comparisons against_gold(std::shared_ptr<const Dataset> data, SharedDistance distance,
+                         std::span<const Code> gold_of_item);
+
+}  // namespace coincide

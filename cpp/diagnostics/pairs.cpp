@@ -1,0 +1,147 @@
+#include "diagnostics/pairs.hpp"
+
+#include <atomic>
+
+#include "diagnostics/buckets.hpp"
+#include "diagnostics/crosstab.hpp"
+#include "platform/compiler.hpp"
+
+namespace coincide {
+namespace {
+
+// One of a rater's labels, with the item's labels as a range of Items::entries.
+struct OwnLabel {
+  Offset begin, end;
+  Code code;
+  size_t size() const { return end - begin; }
+};
+
+// Finds the raters after one rater who share items with them, and the labels on those items.
+class Overlaps {
+ public:
+  Overlaps(const Items& items, const Rows<OwnLabel>& by_rater, size_t min_overlap)
+      : labels_(items.entries.data()),
+        by_rater_(by_rater),
+        min_overlap_(min_overlap),
+        counts_(by_rater.size(), 0) {}
+
+  struct Meeting {
+    RaterId rater;
+    Code own, other;
+  };
+
+  // Ordered by the other rater, and only with those who reach the minimum.
+  std::span<const Meeting> of(RaterId rater) {
+    const auto own = by_rater_[rater];
+    if (own.size() < min_overlap_) return {};
+    size_t n_labels = 0;
+    for (const OwnLabel& label : own) n_labels += label.size();
+    // An overlap of two or more shows on some item besides the largest, so a huge item that
+    // everyone labelled need not be read: it is looked up for the raters found elsewhere.
+    const OwnLabel* huge = &*std::max_element(
+        own.begin(), own.end(), [](OwnLabel a, OwnLabel b) { return a.size() < b.size(); });
+    if (min_overlap_ < 2 || huge->size() < 8 * (n_labels - huge->size())) huge = nullptr;
+
+    met_.resize(std::max(met_.size(), (huge ? 2 * (n_labels - huge->size()) : n_labels) + 1));
+    Meeting* end = met_.data();
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (i + 12 < own.size()) {
+        prefetch(labels_ + own[i + 12].begin);
+        prefetch(labels_ + own[i + 12].end - 1);
+      }
+      if (&own[i] == huge) continue;
+      for (Offset place = own[i].begin; place < own[i].end; ++place) {
+        *end = {labels_[place].rater, own[i].code, labels_[place].code};
+        end += labels_[place].rater > rater;
+      }
+    }
+    if (huge) end = look_up(*huge, end);
+    return sort_by_rater({met_.data(), end});
+  }
+
+ private:
+  Meeting* look_up(const OwnLabel& huge, Meeting* end) {
+    const std::span<const Meeting> found(met_.data(), end);
+    for (const Meeting& meeting : found) {
+      if (counts_[meeting.rater]++) continue;
+      const auto theirs = by_rater_[meeting.rater];
+      const auto label = std::partition_point(
+          theirs.begin(), theirs.end(), [&](OwnLabel other) { return other.begin < huge.begin; });
+      if (label != theirs.end() && label->begin == huge.begin) {
+        *end++ = {meeting.rater, huge.code, label->code};
+      }
+    }
+    for (const Meeting& meeting : found) counts_[meeting.rater] = 0;
+    return end;
+  }
+
+  std::span<const Meeting> sort_by_rater(std::span<const Meeting> met) {
+    partners_.clear();
+    for (const Meeting& meeting : met) {
+      if (++counts_[meeting.rater] == min_overlap_) partners_.push_back(meeting.rater);
+    }
+    std::sort(partners_.begin(), partners_.end());
+    size_t size = 0;  // a partner's count becomes min_overlap_ + their next place
+    for (const RaterId partner : partners_) {
+      size += std::exchange(counts_[partner], size + min_overlap_);
+    }
+    sorted_.resize(size);
+    for (const Meeting& meeting : met) {
+      size_t& count = counts_[meeting.rater];
+      if (count >= min_overlap_) sorted_[count++ - min_overlap_] = meeting;
+    }
+    for (const Meeting& meeting : met) counts_[meeting.rater] = 0;
+    return sorted_;
+  }
+
+  const Label* labels_;
+  const Rows<OwnLabel>& by_rater_;
+  size_t min_overlap_;
+  Buffer<size_t> counts_;  // by rater; 0 between uses
+  Buffer<RaterId> partners_;
+  Buffer<Meeting> met_, sorted_;
+};
+
+}  // namespace
+
+Buffer<PairAgreement> pair_agreement(const Dataset& data, const Distance& distance,
+                                     size_t min_overlap) {
+  const Items& items = *data.items();
+  const auto by_rater =
+      into_buckets<OwnLabel>(items.size(), data.design().n_raters, [&](size_t item, auto emit) {
+        for (const Label& label : items[item]) {
+          emit(label.rater, OwnLabel{items.offsets[item], items.offsets[item + 1], label.code});
+        }
+      });
+  const Split split = split_buckets(by_rater.size(), by_rater.entries.size());
+  std::vector<Buffer<PairAgreement>> parts(split.n_parts);
+  std::atomic<size_t> n_pairs = 0;
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Overlaps overlaps(items, by_rater, min_overlap);
+    Crosstab crosstab(distance, data.design().mirror);
+    Buffer<PairAgreement> pairs;
+    for (auto rater = static_cast<RaterId>(begin); rater < end; ++rater) {
+      checkpoint();
+      const size_t before = pairs.size();
+      const auto met = overlaps.of(rater);
+      for (auto meeting = met.begin(); meeting != met.end();) {
+        const RaterId partner = meeting->rater;
+        crosstab.clear();
+        for (; meeting != met.end() && meeting->rater == partner; ++meeting) {
+          crosstab.add(meeting->own, meeting->other);
+        }
+        const auto [n, observed, expected] = crosstab.finish();
+        pairs.push_back({rater, partner, static_cast<std::int64_t>(n), 1 - observed,
+                         expected > 0 ? 1 - observed / expected : kUndefined});
+      }
+      if ((n_pairs += pairs.size() - before) > kMaxRaterPairs) {
+        throw InputError(
+            "more than 50,000,000 pairs of raters overlap; raise min_overlap, or select raters");
+      }
+    }
+    parts[part] = std::move(pairs);
+  });
+  return joined(std::move(parts));
+}
+
+}  // namespace coincide

@@ -1,0 +1,114 @@
+"""How a diagnostic compares two labels, or a label and a gold answer."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+from coincide._coefficients.distances import LEVELS, Level, from_level
+from coincide._errors import InputError, check_choice, listing
+from coincide._inputs.categories import Categories
+from coincide._inputs.columns import MISSING, Codes
+from coincide._inputs.contents import Contents
+from coincide._inputs.values import object_array, to_list
+
+_SCORED_LEVELS = ("ordinal", "interval", "ratio", "polar")
+
+
+class Metric(NamedTuple):
+    """A level of measurement, as Krippendorff's alpha takes it, applied to some ratings."""
+
+    contents: Contents
+    level: Any
+    period: float | None
+    notes: tuple[str, ...]
+
+    def distance(self, extra: NDArray[Any] | None = None) -> _core.Distance:
+        """Between the categories and, after them, any extra values."""
+        categories = self.contents.categories
+        if self.level == "ordinal":
+            return _core.Distance.quadratic(_mid_ranks(self.contents, extra))
+        period = self.period
+        if extra is not None:
+            if self.level == "circular" and period is None and categories.declared:
+                period = float(np.ptp(categories.scores("level='circular'"))) + 1
+            both = (categories.values, extra)
+            numeric = categories.numeric and extra.dtype.kind in "biuf"
+            values = np.concatenate(both) if numeric else object_array([*both[0].tolist(), *extra])
+            categories = categories._replace(values=values)
+        return from_level(self.level, categories, None, period)
+
+    def scores(self) -> NDArray[np.float64] | None:
+        """By category, if one label can be higher than another."""
+        if self.level not in _SCORED_LEVELS:
+            return None
+        return self.contents.categories.scores(f"level={self.level!r}")
+
+    def against_co_raters(self) -> _core.diagnostics.Comparisons:
+        return _core.diagnostics.Comparisons(self.contents.data, self.distance(), None)
+
+    def against_gold(self) -> tuple[_core.diagnostics.Comparisons | None, tuple[str, ...]]:
+        """None if no item has a gold answer. An answer that no rater gave extends the scale."""
+        gold, categories = self.contents.per_item.get("gold"), self.contents.categories
+        if gold is None or gold.n_values == 0:
+            return None, ()
+        codes = codes_in(categories, gold.values)
+        unknown = codes == MISSING
+        extra, notes = gold.values[unknown], ()
+        codes[unknown] = categories.size + np.arange(len(extra))
+        numeric = categories.numeric and extra.dtype.kind in "biuf"
+        if len(extra) and not numeric and self.level in (*_SCORED_LEVELS, "circular"):
+            raise InputError(
+                f"the gold answers {listing(to_list(extra))} have no place on the scale "
+                f"({listing(to_list(categories.values[:9]))}); correct them, or add them to "
+                "categories="
+            )
+        distance = self.distance(extra if len(extra) else None)
+        of_item = _core.remap(gold.codes, codes)
+        comparisons = _core.diagnostics.Comparisons(self.contents.data, distance, of_item)
+        if len(extra) and self.level == "nominal":
+            return comparisons, (
+                f"No rater gave the gold answers {listing(to_list(extra))}, so every label on "
+                "those items counts as wrong.",
+            )
+        return comparisons, notes
+
+
+def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:
+    categories = contents.categories
+    if level is None and (categories.ordinal or categories.fractional):
+        raise InputError(
+            "exact matches would mislead on ordered categoricals and fractional scores; pass "
+            "level='ordinal' or 'interval', or 'nominal' if only exact matches count"
+        )
+    if level is not None and not callable(level):
+        check_choice("level", level, LEVELS)
+    if period is not None and level != "circular":
+        raise InputError("period= goes with level='circular'")
+    notes: tuple[str, ...] = ()
+    if level is None and categories.numeric and categories.size > 2:
+        notes = ("No level was given, so only exact matches count.",)
+    return Metric(contents, "nominal" if level is None else level, period, notes)
+
+
+def codes_in(categories: Categories, labels: NDArray[Any]) -> Codes:
+    """As `Categories.codes_of`, without a dict of what may be millions of scores."""
+    if categories.declared or not categories.numeric or labels.dtype.kind not in "iuf":
+        return categories.codes_of(to_list(labels))
+    places = np.minimum(np.searchsorted(categories.values, labels), categories.size - 1)
+    return np.where(categories.values[places] == labels, places, MISSING).astype(np.uint32)
+
+
+def _mid_ranks(contents: Contents, extra: NDArray[Any] | None) -> NDArray[np.float64]:
+    """Krippendorff's ordinal distance is the squared difference of these."""
+    categories = contents.categories
+    categories.require_order("level='ordinal'")
+    counts = _core.diagnostics.pairable_labels(contents.data)
+    if np.count_nonzero(counts) < 2:  # nothing overlaps, but gold answers can still be compared
+        counts = contents.data.labels_per_category().astype(np.float64)
+    ranks = np.cumsum(counts) - counts / 2
+    if extra is None:
+        return ranks
+    order = np.argsort(categories.values)
+    return np.append(ranks, np.interp(extra, categories.values[order], ranks[order]))

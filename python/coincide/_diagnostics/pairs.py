@@ -1,0 +1,53 @@
+"""One row a pair of raters."""
+
+from coincide import _core
+from coincide._coefficients.distances import Level
+from coincide._diagnostics.arguments import check_count, rater_ids
+from coincide._diagnostics.levels import metric_of
+from coincide._inputs.contents import Rated, contents_of
+from coincide._table import Table
+
+
+def pairwise_agreement(
+    ratings: Rated, level: Level = None, *, period: float | None = None, min_overlap: int = 2
+) -> Table:
+    """Raw agreement and Cohen's kappa for each two raters, on the items that both labelled.
+
+    Parameters
+    ----------
+    ratings : Ratings
+    level, period
+        How labels are compared, as in `krippendorff_alpha`. With "interval", kappa is the
+        quadratically weighted one.
+    min_overlap : int
+        Pairs that share fewer items are left out. One item says nothing about kappa.
+
+    Returns
+    -------
+    Table
+        ``rater_a``, ``rater_b``, ``n_items``, ``agreement`` and ``kappa``, which is NaN where both
+        raters gave one and the same label throughout.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> grid = {"a": [1, 2, 1, 2], "b": [1, 2, 2, 2], "c": [None, None, None, 2]}
+    >>> co.pairwise_agreement(co.Ratings.from_wide(grid, rows="items"), "nominal")
+    rater_a  rater_b  n_items  agreement  kappa
+    a        b              4      0.750  0.500
+    Only pairs that share at least 2 items are listed.
+    """
+    contents = contents_of(ratings)
+    ids = rater_ids(contents, "pairwise_agreement")
+    check_count("min_overlap", min_overlap)
+    metric = metric_of(contents, level, period)
+    pairs = _core.diagnostics.pair_agreement(contents.data, metric.distance(), min_overlap)
+    note = f"Only pairs that share at least {min_overlap:,} items are listed."
+    return Table(
+        {
+            "rater_a": ids.select(pairs["first"]),
+            "rater_b": ids.select(pairs["second"]),
+            **{name: pairs[name] for name in ("n_items", "agreement", "kappa")},
+        },
+        (*metric.notes, note) if min_overlap > 1 else metric.notes,
+    )

@@ -1,0 +1,166 @@
+"""One row a rater."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+from coincide._coefficients.distances import Level
+from coincide._diagnostics import evidence
+from coincide._diagnostics.arguments import check_count, rater_ids
+from coincide._diagnostics.columns import kappa_of, labels_or_none
+from coincide._diagnostics.evidence import Floats
+from coincide._diagnostics.levels import Metric, metric_of
+from coincide._inference.intervals import check_confidence_level
+from coincide._inputs.contents import Contents, Rated, contents_of
+from coincide._table import Table
+
+_GOLD_FIGURES = ("accuracy", "accuracy_low", "accuracy_high", "kappa", "kappa_low", "kappa_high")
+
+
+def rater_stats(
+    ratings: Rated,
+    level: Level = None,
+    *,
+    period: float | None = None,
+    min_labels: int = 10,
+    confidence_level: float = 0.95,
+) -> Table:
+    """How well each rater agrees with their co-raters and with gold answers, and who stands out.
+
+    A rater is flagged if their kappa is under half that of the other raters, and the shortfall is
+    significant at a false discovery rate of 5% over all the raters tested.
+
+    Parameters
+    ----------
+    ratings : Ratings
+    level, period
+        How labels are compared, as in `krippendorff_alpha`.
+    min_labels : int
+        Nobody is flagged on fewer comparisons than this.
+    confidence_level : float
+        Of the intervals against gold.
+
+    Returns
+    -------
+    Table
+        ``rater``, ``n_labels``; ``n_compared`` (labels on items with a co-rater), ``agreement``,
+        ``kappa``; ``alpha_without``; ``n_gold``, ``gold_accuracy`` and ``gold_kappa``, the last two
+        also with ``_low`` and ``_high``; ``favoured_label``, ``label_bias``, ``score_bias``;
+        ``flagged`` and ``reason``. What does not apply is NaN or None.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> grid = {"a": [1, 2] * 20, "b": [1, 2] * 20, "c": [1, 1, 2, 2] * 10}
+    >>> table = co.rater_stats(co.Ratings.from_wide(grid, rows="items"))
+    >>> table["kappa"].tolist(), table["rater"][table["flagged"]].tolist()
+    ([0.5, 0.5, 0.0], ['c'])
+    """
+    contents = contents_of(ratings)
+    ids = rater_ids(contents, "rater_stats")
+    check_count("min_labels", min_labels)
+    check_confidence_level(confidence_level)
+    metric = metric_of(contents, level, period)
+
+    comparisons = metric.against_co_raters()
+    peers = comparisons.by_rater(metric.scores())
+    tests = {"co-raters": evidence.shortfall(peers, comparisons, min_labels)}
+    del comparisons
+    against_gold, gold_notes = metric.against_gold()
+    gold = None
+    if against_gold is not None:
+        gold = against_gold.by_rater(None)
+        tests["gold"] = evidence.shortfall(gold, against_gold, min_labels)
+    reasons, flag_notes = _reasons(contents, peers, gold, tests, min_labels)
+
+    n_labels = contents.data.labels_per_rater().astype(np.int64)
+    columns = {
+        "n_labels": n_labels,
+        "n_compared": peers["n"].astype(np.int64),
+        "agreement": 1 - peers["observed"],
+        "kappa": kappa_of(peers),
+        "alpha_without": _alpha_without(metric),
+        **_gold_columns(gold, len(peers), confidence_level),
+        "favoured_label": labels_or_none(contents.categories.values, peers["favourite"]),
+        "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
+        "score_bias": peers["score_bias"],
+        "flagged": reasons != "",
+        "reason": reasons,
+    }
+    active = np.flatnonzero(n_labels)
+    return Table(
+        {"rater": ids.select(active), **{name: c[active] for name, c in columns.items()}},
+        (*metric.notes, *gold_notes, *flag_notes),
+    )
+
+
+def _alpha_without(metric: Metric) -> Floats:
+    if metric.level == "ordinal":
+        definition = _core.ordinal_alpha(metric.contents.categories.size)
+    else:
+        definition = _core.krippendorff_alpha(metric.distance())
+    return _core.inference.values_without_raters(_core.Fit(definition, metric.contents.data))
+
+
+def _gold_columns(gold: NDArray[Any] | None, size: int, level: float) -> dict[str, NDArray[Any]]:
+    if gold is None:
+        n, figures = np.zeros(size), [np.full(size, np.nan)] * len(_GOLD_FIGURES)
+    else:
+        n, accuracy = gold["n"], 1 - gold["observed"]
+        figures = [accuracy, *evidence.wilson(accuracy, n, level)]
+        figures += [kappa_of(gold), *evidence.kappa_interval(gold, level)]
+    named = {f"gold_{name}": figure for name, figure in zip(_GOLD_FIGURES, figures, strict=True)}
+    return {"n_gold": n.astype(np.int64), **named}
+
+
+def _reasons(
+    contents: Contents,
+    peers: NDArray[Any],
+    gold: NDArray[Any] | None,
+    tests: dict[str, evidence.Shortfall],
+    min_labels: int,
+) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """Why each rater id is flagged; the empty text if they are not."""
+    counts = contents.data.labels_per_category()
+    one_label = evidence.one_label_p_values(peers, counts / max(counts.sum(), 1), min_labels)
+    reasons = np.full(len(peers), "", object)
+    for name, (kappa, others, p_value) in tests.items():
+        records = gold if name == "gold" and gold is not None else peers
+        if name == "co-raters":  # the better of two tests; the second has a choice of labels
+            p_value = np.where(np.isnan(p_value), np.nan, np.fmin(p_value / 0.8, one_label / 0.2))
+        poor = evidence.adjusted(p_value) <= evidence.FALSE_DISCOVERY_RATE / len(tests)
+        poor &= kappa < evidence.POOR_SHARE * others
+        if name == "co-raters" and poor.any():
+            # Someone who had the hardest items, or a careless partner, does no worse than those
+            # beside them.
+            beside = _core.diagnostics.co_rater_means(contents.data, kappa, poor)
+            poor &= ~(kappa >= evidence.POOR_SHARE * beside) & ~_all_at_chance(beside, others)
+        flagged = np.flatnonzero(poor)
+        figures = zip(
+            kappa_of(records[flagged]), records["n"][flagged], others[flagged], strict=True
+        )
+        reasons[flagged[reasons[flagged] != ""]] += "; "
+        reasons[flagged] += np.array(
+            [
+                f"kappa {own:z.2f} with {name} on {n:,.0f} labels, where others reach {rest:.2f}"
+                for own, n, rest in figures
+            ],
+            object,
+        )
+    mostly = (reasons != "") & ~np.isnan(one_label)
+    reasons[mostly] += "; nearly always gives the same label"
+
+    untested = np.logical_and.reduce([np.isnan(test.p_value) for test in tests.values()])
+    n_untested = np.count_nonzero(untested & (contents.data.labels_per_rater() > 0))
+    note = (
+        f"Raters who could not be tested, and so are not flagged: {n_untested:,}. A test needs "
+        f"{min_labels} comparable labels, and other raters who do better than chance."
+    )
+    return reasons, (note,) if n_untested else ()
+
+
+def _all_at_chance(beside: Floats, others: Floats) -> NDArray[np.bool_]:
+    """Where the co-raters agree with nobody either, the items may be at fault."""
+    return beside < evidence.POOR_SHARE**2 * others
