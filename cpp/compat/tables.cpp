@@ -42,8 +42,8 @@ void with_labels(const Dataset& data, Body&& body) {
 
 }  // namespace
 
-std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_code,
-                                size_t n_categories) {
+std::shared_ptr<Dataset> recode_or_drop(const Dataset& data, std::span<const Code> new_code,
+                                        size_t n_categories) {
   const Design design{n_categories, data.design().n_raters};
   if (const auto* source = std::get_if<Grid>(&data.source())) {
     Grid grid = *source;
