@@ -1,0 +1,19 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import Dataset, Distance, _Codes, _Counts, _Floats, _Mask
+
+def compare(data: Dataset, judges: _Codes, excluded: _Mask, distance: Distance, /) -> _Floats: ...
+def ceiling_bounds(data: Dataset, /) -> _Floats: ...
+def held_out_score(
+    data: Dataset, score_pairs: Callable[[_Codes, _Codes], _Floats], best: bool, /
+) -> _Floats: ...
+def merge_orders(
+    showings: Dataset, n_grades: int, keep_tie: bool, /
+) -> tuple[Dataset, NDArray[np.uint8], _Codes, bool, int, int]: ...
+def places_of_pairs(rankings: Dataset, /) -> tuple[_Codes, _Codes]: ...
+def position_bias(
+    data: Dataset, choices: NDArray[np.uint8], /
+) -> tuple[_Floats, _Counts, _Counts]: ...
