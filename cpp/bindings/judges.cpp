@@ -27,15 +27,18 @@ py::array score(const Dataset& data, const py::function& score_pairs, bool best)
   return as_rows(std::array{without_gil([&] { return held_out_score(data, metric, best); })});
 }
 
-py::tuple merge(const Dataset& showings, Code n_grades, bool keep_tie) {
+py::tuple merge(const Dataset& showings, Code n_grades, bool keep_tie, bool anonymous) {
   const size_t n_raters = showings.design().n_raters / 2;
   Preferences merged = without_gil([&] {
     Preferences made = merge_orders(*showings.items(), n_raters, n_grades);
     made.has_ties |= keep_tie;
     if (!made.has_ties) close_tie_gap(made.items, n_grades);
+    if (anonymous) {
+      for (Label& label : made.items.entries) label.rater = 0;
+    }
     return made;
   });
-  const Design design{2 * size_t{n_grades} + merged.has_ties, n_raters};
+  const Design design{2 * size_t{n_grades} + merged.has_ties, anonymous ? 0 : n_raters};
   return py::make_tuple(std::make_shared<Dataset>(share(std::move(merged.items)), design),
                         to_numpy(std::move(merged.choices)), to_numpy(std::move(merged.sources)),
                         merged.has_ties, merged.n_swap_tests, merged.n_flips);

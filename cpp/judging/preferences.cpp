@@ -45,8 +45,8 @@ Preferences merge_orders(const Items& showings, size_t n_raters, Code n_grades) 
   labels.resize(size);
   merged.choices.resize(size);
   merged.sources.resize(size);
-  merged.has_ties =
-      std::any_of(labels.begin(), labels.end(), [=](Label label) { return label.code == n_grades; });
+  merged.has_ties = std::any_of(labels.begin(), labels.end(),
+                                [=](Label label) { return label.code == n_grades; });
   return merged;
 }
 

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 class Ratings:
     """Who gave which label to which item. Immutable, and independent of the data it came from.
 
-    Build one with `from_long`, `from_wide`, `from_counts`, `from_table` or `from_pairs`.
+    Build one with `from_long`, `from_wide`, `from_counts`, `from_table`, `from_pairs` or
+    `from_rankings`.
 
     None, NaN, nulls and masked cells are missing; the texts "None", "NA" and "nan" are labels.
     Lists and sets are set-valued labels.
@@ -148,6 +149,109 @@ class Ratings:
         Ratings(100 items, 2 raters, 200 labels, 2 categories)
         """
         return cls(read_table(table, categories))
+
+    @classmethod
+    def from_pairs(
+        cls,
+        data: Any,
+        *,
+        item: Hashable | Sequence[Hashable] = "item",
+        rater: Hashable | None = "rater",
+        first: Hashable = "first",
+        second: Hashable = "second",
+        winner: Hashable = "winner",
+        tie: Any = "tie",
+        positional: Sequence[Any] | None = None,
+        strength: Hashable | None = None,
+        duplicates: Literal["error", "first", "last"] = "error",
+        cluster: Hashable | None = True,
+        by: Hashable | None = None,
+        gold: Hashable | None = None,
+        time: Hashable | None = None,
+        missing: Any = None,
+    ) -> "Ratings":
+        """Read one row a preference between two responses.
+
+        An item is ``(prompt, former, latter)``, with the responses sorted, whichever was shown
+        first. Its labels are "former", "tie" and "latter"; graded ones are "former by 2" and so on.
+        A rater who judged both orders gives one label, which is a tie if the verdict changed.
+
+        Parameters
+        ----------
+        data : pandas, polars, pyarrow or DuckDB table, or dict of columns
+        item : column name, or a list of them
+            The prompt.
+        rater : column name, or None if the raters are anonymous
+        first, second : column name
+            The responses' ids or texts, in the order shown.
+        winner : column name
+            Holds the value of `first`, that of `second`, or a tie. For chosen/rejected data, name
+            the chosen column as both `first` and `winner`.
+        tie : value or list of values
+        positional : sequence, optional
+            The values of `winner` if it names a side, from the clearest win for `first` to the
+            clearest for `second`: ``["model_a", "model_b"]`` or ``range(1, 8)``. The middle one
+            of an odd number is a tie.
+        strength : column name, optional
+            By how much the winner won: whole numbers (0 is a tie) or an ordered categorical.
+        cluster : column name, True or None
+            Pairs that are resampled together; by default those of one prompt.
+        gold : column name, optional
+            The known winner, written as in `winner`.
+        duplicates, by, time, missing
+            As in `from_long`. A duplicate is a rater's second row for a pair in the same order.
+
+        Examples
+        --------
+        >>> rows = {"item": [1, 1], "rater": ["ann", "bo"], "winner": ["x", "x"]}
+        >>> Ratings.from_pairs(rows | {"first": ["x", "y"], "second": ["y", "x"]})
+        Ratings(1 items, 2 raters, 2 labels, 2 categories)
+        """
+        from coincide._inputs.pairs import read_pairs
+
+        optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
+        return cls(
+            read_pairs(
+                data,
+                item,
+                (first, second, winner),
+                optional | {"strength": strength},
+                tie=tie,
+                positional=positional,
+                missing=missing,
+                duplicates=duplicates,
+            )
+        )
+
+    @classmethod
+    def from_rankings(
+        cls,
+        data: Any,
+        *,
+        item: Hashable | Sequence[Hashable] = "item",
+        rater: Hashable = "rater",
+        response: Hashable = "response",
+        rank: Hashable = "rank",
+        higher_is_better: bool = False,
+        cluster: Hashable | None = True,
+        by: Hashable | None = None,
+        time: Hashable | None = None,
+    ) -> "Ratings":
+        """Read one row a ranked response, as preferences between every two that a rater ranked.
+
+        The lowest `rank` is the best unless `higher_is_better`, equal ranks tie, and a response
+        with no rank is in no pair. The rest is as in `from_pairs`.
+
+        Examples
+        --------
+        >>> rows = {"item": [1] * 3, "rater": ["ann"] * 3, "response": list("xyz")}
+        >>> Ratings.from_rankings(rows | {"rank": [2, 1, 2]})
+        Ratings(3 items, 1 raters, 3 labels, 3 categories)
+        """
+        from coincide._inputs.pairs import read_rankings
+
+        optional = {"rater": rater, "cluster": cluster, "by": by, "time": time}
+        return cls(read_rankings(data, item, response, rank, optional, higher_is_better))
 
     @property
     def n_items(self) -> int:
