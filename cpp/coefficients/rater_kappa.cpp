@@ -1,56 +1,12 @@
 // The kappas in which each rater guesses from their own shares of the categories.
 #include <numeric>
 
+#include "coefficients/cohen.hpp"
 #include "coefficients/definitions.hpp"
-#include "coefficients/kappa.hpp"
 #include "coefficients/rater_cells.hpp"
 
 namespace coincide {
 namespace {
-
-// Cohen (1960, 1968): De = sum over a, b of first[a] * second[b] * distance(a, b).
-class Cohen final : public Kappa<Label> {
- public:
-  Cohen(SharedRows<Label> items, SharedDistance distance, RaterId first)
-      : Kappa(std::move(items), std::move(distance), 2), first_(first) {}
-  size_t n_sums() const override { return kFirstChanceSum + 2 * distance_->n_categories(); }
-  size_t cost() const override { return 20 + distance_->spread_cost(distance_->n_categories()); }
-
- private:
-  std::pair<Code, Code> codes(size_t row) const {
-    const auto labels = rows()[row];
-    const bool swapped = labels[0].rater != first_;
-    return {labels[swapped].code, labels[!swapped].code};
-  }
-
-  double within(size_t row) const override {
-    const auto [a, b] = codes(row);
-    return 2 * distance_->between(a, b);
-  }
-
-  void add_chance_terms(size_t row, Terms& terms) const override {
-    const auto [a, b] = codes(row);
-    terms.add(kFirstChanceSum + a, 1);
-    terms.add(kFirstChanceSum + distance_->n_categories() + b, 1);
-  }
-
-  double chance(Sums sums, Gradient gradient) const override {
-    const size_t q = distance_->n_categories();
-    const double *first = &sums[kFirstChanceSum], *second = first + q;
-    const double n = sums[kItems], factor = scale_ / (n * n);
-    Buffer<double> spreads(2 * q);
-    distance_->spread(distance_->all_codes(), second, spreads.data());
-    const double expected = factor * std::inner_product(first, second, spreads.begin(), 0.0);
-    if (gradient.empty()) return expected;
-    distance_->transposed().spread(distance_->all_codes(), first, spreads.data() + q);
-    for (size_t i = 0; i < 2 * q; ++i) {
-      gradient[kFirstChanceSum + i] = factor * spreads[i] - expected / n;
-    }
-    return expected;
-  }
-
-  RaterId first_;
-};
 
 // Conger (1980): the mean of Cohen's De over all ordered pairs of the r raters, which is
 // (pairs(sum of all raters' shares) - sum of pairs(each rater's shares)) / (r (r - 1)).

@@ -1,0 +1,82 @@
+// The analyses of variance behind the intraclass correlations, as sums over items.
+#pragma once
+
+#include "coefficients/distances.hpp"
+#include "coefficients/statistic.hpp"
+
+namespace coincide {
+
+// Estimates for the model score = item + rater + residual, or derivatives by them.
+struct Components {
+  double item = 0;      // variance of the items' true scores; may be negative
+  double within = 0;    // variance of one item's scores: rater + residual
+  double residual = 0;  // the same without the raters' biases, if the model knows the raters
+  double k = 0;         // scores in an item's mean
+};
+
+// The mean square of items is residual + k0 * item. That of raters is residual + n0 * rater.
+struct AnovaTable {
+  Components components;
+  double k0, n0, df_items, df_raters, df_residual;
+};
+
+// The rows and sums of a Statistic, which all the forms of one model share.
+class Anova {
+ public:
+  virtual ~Anova() = default;
+  virtual size_t n_rows() const = 0;
+  virtual Count weight(size_t row) const = 0;
+  virtual Count n_labels(size_t row) const = 0;
+  virtual size_t n_sums() const = 0;
+  virtual void add_terms(size_t row, Terms& terms) const = 0;
+
+  // Components without degrees of freedom are NaN.
+  virtual AnovaTable table(Sums sums) const = 0;
+  // Sets the gradient of a function of the components, given its derivatives by them.
+  virtual void differentiate(Sums sums, const Components& by, Gradient gradient) const = 0;
+};
+
+template <class Entry>
+class AnovaOf : public Anova {
+ public:
+  AnovaOf(SharedRows<Entry> rows, std::shared_ptr<const Scores> scores)
+      : rows_(std::move(rows)), scores_(std::move(scores)) {}
+  size_t n_rows() const final { return rows_->size(); }
+  Count weight(size_t row) const final { return rows_->weight(row); }
+  Count n_labels(size_t row) const final { return n_labels_in((*rows_)[row]); }
+
+ protected:
+  struct Spread {
+    double n, mean, squares;  // the mean is measured from `origin`
+  };
+  // Measuring from the item's first score makes the squares exactly 0 if all its scores agree.
+  Spread spread_of(size_t row, double origin) const {
+    const auto entries = (*rows_)[row];
+    const double first = (*scores_)[entries[0].code];
+    double n = 0, total = 0, squares = 0;
+    for (const Entry& entry : entries) {
+      n += static_cast<double>(count_of(entry));
+      total += static_cast<double>(count_of(entry)) * ((*scores_)[entry.code] - first);
+    }
+    const double mean = total / n;
+    for (const Entry& entry : entries) {
+      const double deviation = (*scores_)[entry.code] - first - mean;
+      squares += static_cast<double>(count_of(entry)) * deviation * deviation;
+    }
+    return {n, first - origin + mean, squares};
+  }
+
+  SharedRows<Entry> rows_;
+  std::shared_ptr<const Scores> scores_;
+};
+
+// A difference of sums of squares, or 0 if it is no more than their rounding.
+inline double beyond_rounding(double difference, double scale) {
+  return difference > 1e-13 * scale ? difference : 0;
+}
+
+using SharedAnova = std::shared_ptr<const Anova>;
+SharedAnova one_way_anova(SharedRows<LabelCount> profiles, std::shared_ptr<const Scores> scores);
+SharedAnova two_way_anova(SharedRows<Label> items, std::shared_ptr<const Scores> scores);
+
+}  // namespace coincide

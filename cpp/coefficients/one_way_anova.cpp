@@ -1,0 +1,72 @@
+// Scores nested in items (Searle, Casella and McCulloch 1992). With I items and N scores:
+//
+//   within = SSW / (N - I),   item = (SSB - (I - 1) within) / (N - sum of n^2 / N)
+//
+// The last divisor is (I - 1) k0, and k0 is the number of scores an item if that is constant.
+#include "coefficients/anova.hpp"
+
+namespace coincide {
+namespace {
+
+class OneWay final : public AnovaOf<LabelCount> {
+ public:
+  OneWay(SharedRows<LabelCount> profiles, std::shared_ptr<const Scores> scores)
+      : AnovaOf(std::move(profiles), std::move(scores)) {
+    double n_items = 0;  // a running mean of first scores stays exact if they are constant
+    for (size_t row = 0; row < n_rows(); ++row) {
+      if ((*rows_)[row].empty() || weight(row) == 0) continue;
+      const auto copies = static_cast<double>(weight(row));
+      n_items += copies;
+      origin_ += copies / n_items * ((*scores_)[(*rows_)[row][0].code] - origin_);
+    }
+  }
+
+  size_t n_sums() const override { return kEnd; }
+
+  void add_terms(size_t row, Terms& terms) const override {
+    const auto [n, mean, squares] = spread_of(row, origin_);
+    terms.add(kItems, 1);
+    terms.add(kScores, n);
+    terms.add(kSquaredSizes, n * n);
+    terms.add(kTotal, n * mean);
+    terms.add(kSquaredMeans, n * mean * mean);
+    terms.add(kWithin, squares);
+  }
+
+  AnovaTable table(Sums sums) const override {
+    const double n = sums[kScores], df_items = sums[kItems] - 1, df_within = n - sums[kItems];
+    const double within = df_within > 0 ? sums[kWithin] / df_within : kUndefined;
+    const double between = beyond_rounding(sums[kSquaredMeans] - sums[kTotal] * sums[kTotal] / n,
+                                           sums[kSquaredMeans] + sums[kWithin]);
+    const double k0 = df_items > 0 ? (n - sums[kSquaredSizes] / n) / df_items : kUndefined;
+    const double item = (between / df_items - within) / k0;
+    return {{item, within, within, k0}, k0, kUndefined, df_items, 0, df_within};
+  }
+
+  void differentiate(Sums sums, const Components& by, Gradient gradient) const override {
+    const AnovaTable now = table(sums);
+    const double n = sums[kScores], mean = sums[kTotal] / n, within = now.components.within;
+    const double by_between = by.item / (now.k0 * now.df_items);
+    const double by_divisor = by.k / now.df_items - by_between * now.components.item;
+    const double by_squares = (by.within + by.residual - by.item / now.k0) / now.df_residual;
+    gradient[kItems] = (by_squares - by_between) * within - by.k * now.k0 / now.df_items;
+    gradient[kScores] = by_between * mean * mean - by_squares * within +
+                        by_divisor * (1 + sums[kSquaredSizes] / (n * n));
+    gradient[kSquaredSizes] = -by_divisor / n;
+    gradient[kTotal] = -2 * by_between * mean;
+    gradient[kSquaredMeans] = by_between;
+    gradient[kWithin] = by_squares;
+  }
+
+ private:
+  enum : size_t { kItems, kScores, kSquaredSizes, kTotal, kSquaredMeans, kWithin, kEnd };
+  double origin_ = 0;
+};
+
+}  // namespace
+
+SharedAnova one_way_anova(SharedRows<LabelCount> profiles, std::shared_ptr<const Scores> scores) {
+  return std::make_shared<OneWay>(std::move(profiles), std::move(scores));
+}
+
+}  // namespace coincide
