@@ -31,7 +31,8 @@ Buffer<double> spread_of(const Distance& distance, const Shares& shares) {
 // the part that each explains alone. This is its variance over the squared mean distance.
 double relative_interaction(const Distance& distance, const Shares& first, const Shares& second) {
   const size_t q = first.size();
-  const auto by_row = spread_of(distance, second), by_column = spread_of(distance.transposed(), first);
+  const auto by_row = spread_of(distance, second),
+             by_column = spread_of(distance.transposed(), first);
   const double mean = mean_of(first, by_row);
   double variance = 0;
   if (!distance.squared_scores().empty()) {  // the interaction is -2 (x - mean x) (y - mean y)

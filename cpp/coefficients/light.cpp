@@ -105,7 +105,8 @@ class Light final : public StatisticOf<Label> {
     const auto own = partners_[earlier];
     const size_t first = partners_.offsets[earlier];
     if (own.size() == partners_.size() - 1 - earlier) return first + (later - earlier - 1);
-    return first + static_cast<size_t>(std::lower_bound(own.begin(), own.end(), later) - own.begin());
+    return first +
+           static_cast<size_t>(std::lower_bound(own.begin(), own.end(), later) - own.begin());
   }
 
   Cohen cohen_;

@@ -122,6 +122,12 @@ def _from_function(function: Callable[[Any, Any], float], categories: Categories
             f"{MAX_FUNCTION_CATEGORIES:,} of them, but the data has {size:,}; bin the labels"
         )
     labels = to_list(categories.values)
+    # The last label, as a ratio of differences may be 0/0 on the first.
+    if abs(own := function(labels[-1], labels[-1])) > 1e-6:
+        raise InputError(
+            f"the distance between {labels[-1]!r} and itself is {own}, not 0; if the function is "
+            "a similarity, pass one that returns 1 - similarity"
+        )
     matrix = np.zeros((size, size))
     for i, label in enumerate(labels):
         row = np.fromiter(map(function, labels[:i], repeat(label)), np.float64, i)

@@ -16,12 +16,13 @@ from coincide._estimate import Coefficient, Estimate, estimate
 from coincide._inputs.contents import Contents, Rated, contents_of
 
 
-def _weighted(
+def weighted(
     name: str,
     title: str,
     define: Callable[[_core.Distance], _core.Definition],
     contents: Contents,
     weights: Weights,
+    kind: type[Estimate] = Estimate,
 ) -> Estimate:
     distance = from_weights(weights, contents.categories)
     variant = (
@@ -30,7 +31,10 @@ def _weighted(
     notes: tuple[str, ...] = ()
     if weights is None and contents.categories.fractional:
         notes = ("Without weights, fractional scores agree only when they are exactly equal.",)
-    return estimate(Coefficient(name, title, variant, distance), define(distance), contents, notes)
+    elif isinstance(weights, str) and weights != "ordinal" and not contents.categories.numeric:
+        notes = ("The ordered labels are scored 1, 2, 3 and so on.",)
+    coefficient = Coefficient(name, title, variant, distance)
+    return estimate(coefficient, define(distance), contents, notes, kind)
 
 
 def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -43,7 +47,7 @@ def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
     0.85
     """
     name, title = "percent_agreement", "Percent agreement"
-    return _weighted(name, title, _core.percent_agreement, contents_of(ratings), weights)
+    return weighted(name, title, _core.percent_agreement, contents_of(ratings), weights)
 
 
 def cohen_kappa(
@@ -74,7 +78,7 @@ def cohen_kappa(
     """
     contents, title = pair_contents(a, b, categories, missing), "Cohen's kappa"
     first = first_of_two(contents, title)
-    return _weighted("cohen_kappa", title, lambda d: _core.cohen_kappa(d, first), contents, weights)
+    return weighted("cohen_kappa", title, lambda d: _core.cohen_kappa(d, first), contents, weights)
 
 
 def scott_pi(
@@ -94,7 +98,7 @@ def scott_pi(
     0.4667
     """
     contents = pair_contents(a, b, categories, missing)
-    result = _weighted("scott_pi", "Scott's pi", _core.scott_pi, contents, weights)
+    result = weighted("scott_pi", "Scott's pi", _core.scott_pi, contents, weights)
     if result._fit.most_labels > 2:
         raise InputError(
             f"Scott's pi is for two raters, but an item has {result._fit.most_labels:,} labels; "
@@ -112,7 +116,7 @@ def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.fleiss_kappa(co.Ratings.from_counts([[3, 0], [0, 3], [2, 1]])).value, 2)
     0.55
     """
-    return _weighted(
+    return weighted(
         "fleiss_kappa", "Fleiss' kappa", _core.fleiss_kappa, contents_of(ratings), weights
     )
 
@@ -128,7 +132,7 @@ def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     """
     contents = contents_of(ratings)
     n = contents.data.n_rater_ids
-    return _weighted(
+    return weighted(
         "conger_kappa", "Conger's kappa", lambda d: _core.conger_kappa(d, n), contents, weights
     )
 
@@ -143,7 +147,7 @@ def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
     0.84
     """
     name, title = "brennan_prediger", "Brennan-Prediger"
-    return _weighted(name, title, _core.brennan_prediger, contents_of(ratings), weights)
+    return weighted(name, title, _core.brennan_prediger, contents_of(ratings), weights)
 
 
 def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -156,4 +160,4 @@ def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
     0.912
     """
     title = "Gwet's AC1" if weights is None else "Gwet's AC2"
-    return _weighted("gwet_ac", title, _core.gwet_ac, contents_of(ratings), weights)
+    return weighted("gwet_ac", title, _core.gwet_ac, contents_of(ratings), weights)

@@ -1,0 +1,172 @@
+"""Intraclass correlations."""
+
+import math
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from coincide import _core
+from coincide._coefficients.anova import AnovaTable, Form, parse_form
+from coincide._errors import InputError
+from coincide._estimate import Coefficient, Estimate, warn_undefined
+from coincide._inference.chance_test import ChanceTest, chance_test
+from coincide._inference.intervals import ConfidenceInterval, Limits
+from coincide._inputs.categories import Categories
+from coincide._inputs.contents import Contents, Rated, contents_of
+
+# For each living data set, its one-way (True) and two-way analysis, which the forms share.
+_analyses: WeakKeyDictionary[_core.Dataset, dict[bool, tuple[Categories, _core.Fit]]]
+_analyses = WeakKeyDictionary()
+
+
+class IccEstimate(Estimate):
+    """An `Estimate` with the F test of no variance between items.
+
+    Its ``observed`` is the form's error variance, and ``expected`` that plus the items' variance.
+    """
+
+    _textbook_method = "f"
+
+    @cached_property
+    def _form(self) -> Form:
+        return parse_form(self._coefficient.variant)
+
+    @cached_property
+    def _table(self) -> AnovaTable:
+        return AnovaTable(*_core.reliability.anova_table(self._fit))
+
+    @property
+    def f(self) -> float:
+        """The mean square of the items over that of the residuals."""
+        return self._table.f
+
+    @property
+    def df1(self) -> int:
+        """The degrees of freedom of the items."""
+        return round(self._table.df_items)
+
+    @property
+    def df2(self) -> int:
+        """The degrees of freedom of the residuals."""
+        return round(self._table.df_residual)
+
+    @property
+    def pvalue(self) -> float:
+        """One-sided, from the F test; with clusters, from a t test over them."""
+        return self.test().pvalue
+
+    def test(self, *, alternative: str = "greater", method: str = "auto") -> ChanceTest:
+        """Test that the ICC is 0."""
+        return chance_test(self, alternative=alternative, method=method)
+
+    def _textbook_interval(self, level: float) -> ConfidenceInterval:
+        if self._contents.data.has_clusters:
+            raise InputError(
+                "the F interval needs independent items, and these are in clusters; leave method "
+                "out, and the interval is taken over the clusters"
+            )
+        if math.isnan(self.value):
+            return ConfidenceInterval(math.nan, math.nan, "f")
+        low, high = self._table.limits(self._form, level)
+        # A limit past the pole comes back round from above 1.
+        return ConfidenceInterval(low if low <= 1 else -math.inf, high if high <= 1 else 1.0, "f")
+
+    def _why_undefined(self) -> str:
+        table = self._table
+        if self._fit.most_labels < 2:
+            return super()._why_undefined()
+        if self.n_items < 2:
+            return "Undefined: there is only one item, so there is no variance between items."
+        if math.isnan(table.residual):
+            return (
+                "Undefined: the raters share too few items to tell their biases from noise; use "
+                "the one-way form '1,1' or '1,k'."
+            )
+        if self.observed == 0:
+            which = "each rater's" if table.within > 0 else "the"
+            return f"Undefined: {which} scores do not vary, and 0/0 is no evidence of reliability."
+        return (
+            "Undefined: the items differ so much less than noise alone would make them that the "
+            "form's denominator is not positive (it is at or past its pole). There is no sign of "
+            "reliability."
+        )
+
+    def _extra_notes(self) -> tuple[str, ...]:
+        table, form, notes = self._table, self._form, []
+        if not self._contents.categories.numeric:
+            notes.append("The ordered labels are scored 1, 2, 3 and so on.")
+        if math.isnan(self.value):
+            return tuple(notes)
+        if form.model == "1":
+            uneven = self.n_labels != self.n_items * self._fit.most_labels
+            estimator, mean = "the unbalanced one-way analysis of variance", "k0"
+        else:
+            uneven = self.n_labels != self.n_items * round(table.df_raters + 1)
+            estimator, mean = "Henderson's method III", "the harmonic mean"
+        if uneven:
+            notes.append(
+                f"The design has gaps: every score is used, with variance components from "
+                f"{estimator}."
+            )
+            if form.average:
+                notes.append(f"k is {table.k:.3g}, {mean} of the items' numbers of scores.")
+        return tuple(notes)
+
+    def _range(self) -> Limits:
+        return -math.inf if self.value <= -1 else -1.0, 1.0
+
+
+def icc(ratings: Rated, form: str) -> IccEstimate:
+    """The intraclass correlation: the share of the scores' variance that lies between items.
+
+    Parameters
+    ----------
+    ratings : Ratings, or for the one-way forms a Tally
+        Gaps are allowed, and every score is used.
+    form : str
+        "1,1" if each item has other raters, or they are anonymous; "A,1" for absolute agreement,
+        where a harsh rater counts as error; "C,1" for consistency, where they do not. "1,k",
+        "A,k" and "C,k" are the reliability of an item's mean score. Shrout and Fleiss's "2,1" and
+        "3,k", and spellings such as "ICC2k" and "ICC(A,1)", are understood.
+
+    Returns
+    -------
+    Estimate
+        With the F test as ``f``, ``df1``, ``df2`` and ``pvalue``. The textbook interval is
+        ``confidence_interval(method="f")``.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> scores = co.Ratings.from_wide([[1, 2, 2], [3, 3, 4], [5, 4, 6], [2, 2, 1]], rows="items")
+    >>> result = co.icc(scores, "A,1")
+    >>> round(result.value, 3), round(result.f, 2), result.df1, result.df2
+    (0.825, 13.75, 3, 6)
+    """
+    chosen = parse_form(form)
+    result = unwarned_icc(contents_of(ratings), chosen)
+    if math.isnan(result.value):
+        warn_undefined(f"ICC({chosen}): {result.notes[0]}")
+    return result
+
+
+def unwarned_icc(contents: Contents, form: Form) -> IccEstimate:
+    analyses, one_way = _analyses.setdefault(contents.data, {}), form.model == "1"
+    known = analyses.get(one_way)
+    if known and known[0] is contents.categories:
+        fit = _core.reliability.with_form(known[1], *form)
+    else:
+        fit = _analyse(contents, form)
+        analyses[one_way] = contents.categories, fit
+    return IccEstimate(Coefficient("icc", "ICC", str(form)), fit, contents, ())
+
+
+def _analyse(contents: Contents, form: Form) -> _core.Fit:
+    if contents.data.mirror:
+        raise InputError("an ICC is for scores, not pairwise preferences; use krippendorff_alpha")
+    if form.model != "1" and contents.data.n_rater_ids == 0:
+        raise InputError(
+            f"ICC({form}) needs to know which rater gave each score; build the ratings with "
+            "from_wide, or from_long and a rater column, or use the one-way form '1,1' or '1,k'"
+        )
+    scores = contents.categories.scores("an ICC")
+    return _core.Fit(_core.reliability.icc(scores, *form), contents.data)
