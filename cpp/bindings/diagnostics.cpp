@@ -1,6 +1,7 @@
 #include "bindings/common.hpp"
 #include "diagnostics/categories.hpp"
 #include "diagnostics/drift.hpp"
+#include "diagnostics/groups.hpp"
 #include "diagnostics/items.hpp"
 #include "diagnostics/pairs.hpp"
 #include "diagnostics/raters.hpp"
@@ -97,12 +98,26 @@ void register_profiles(py::module_ module) {
              });
 }
 
+void register_groups(py::module_ module) {
+  PYBIND11_NUMPY_DTYPE(GroupEstimate, n_items, n_labels, value, low, high, has_labels);
+  module.def("estimate_groups", [](const Fit& whole, const Array<Code>& groups, size_t n_groups,
+                                   std::pair<double, double> range, double level) {
+    return array_from([&] {
+      return estimate_groups(whole, view(groups), n_groups, {range.first, range.second}, level);
+    });
+  });
+  module.def("with_raters_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
+    return without_gil([&] { return with_raters_by_group(data, view(groups), n); });
+  });
+}
+
 }  // namespace
 
 void register_diagnostics(py::module_ module) {
   register_raters(module);
   register_drift(module);
   register_profiles(module);
+  register_groups(module);
 }
 
 }  // namespace coincide::bindings

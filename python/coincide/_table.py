@@ -11,6 +11,7 @@ from coincide._errors import listing
 from coincide._inputs.values import Values, sort_key, to_list
 
 _SHOWN_ROWS = 20
+_WIDEST_CELL = 80
 
 
 def cell_text(value: Any) -> str:
@@ -19,6 +20,8 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, float):
         return f"{value:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.2g}"
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto"))
     if isinstance(value, frozenset):
         return "{" + ", ".join(map(cell_text, sorted(value, key=sort_key))) + "}"
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
@@ -28,6 +31,7 @@ class Table:
     """Named columns of equal length.
 
     ``table["name"]`` is a numpy array. A slice, a mask or an array of row numbers gives a Table.
+    Printing leaves out the columns that hold nothing but NaN or None.
 
     Examples
     --------
@@ -67,8 +71,12 @@ class Table:
         )
 
     def sort(self, by: str, *, descending: bool = False) -> "Table":
-        """The rows in order of one column, with NaN last. Equal rows keep their order."""
+        """The rows in order of one column, with NaN and None last. Equal rows keep their order."""
         column = self[by]
+        if column.dtype == object:
+            known = sorted(set(column) - {None}, key=sort_key)
+            rank = {value: place for place, value in enumerate(known)}
+            column = np.array([rank.get(value, np.nan) for value in column], np.float64)
         if descending:
             column = -(column if column.dtype.kind == "f" else np.unique_inverse(column)[1])
         ordered: Table = self[np.argsort(column, kind="stable")]
@@ -95,18 +103,51 @@ class Table:
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, ({name: self[name] for name in self}, self.notes)
 
-    def __repr__(self) -> str:
-        head = self[:_SHOWN_ROWS]
+    def _shown(self) -> tuple[list[tuple[list[str], bool]], list[str]]:
+        """Each column's name and first cells, with whether it is numeric; and the lines below."""
+        first = np.arange(min(len(self), _SHOWN_ROWS))
         columns = []
-        for name in self:
-            cells = [name, *(cell_text(value)[:60] for value in to_list(head[name]))]
-            align = str.rjust if head[name].dtype.kind in "iuf" else str.ljust
+        for name, column in self._columns.items():
+            head = column.take(first)
+            cells = [_shortened(cell_text(value)) for value in to_list(head)]
+            if any(cells) or len(self) == 0 or not _is_blank(column.array):
+                columns.append(([name, *cells], head.dtype.kind in "iuf"))
+        more = len(self) - len(first)
+        footer = [f"... and {more:,} more rows"] if more else []
+        return columns, [*footer, *map(cell_text, self.notes)]
+
+    def __repr__(self) -> str:
+        columns, footer = self._shown()
+        aligned = []
+        for cells, numeric in columns:
             width = max(map(len, cells))
-            columns.append([align(cell, width) for cell in cells])
-        lines = ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
-        if len(self) > len(head):
-            lines.append(f"... and {len(self) - len(head):,} more rows")
-        return "\n".join([*lines, *self.notes])
+            aligned.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+        lines = ["  ".join(row).rstrip() for row in zip(*aligned, strict=True)]
+        return "\n".join([*lines, *footer])
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        columns, footer = self._shown()
+        rows = zip(*(map(escape, cells) for cells, _ in columns), strict=True)
+        header = "".join(f"<th>{name}</th>" for name in next(rows, ()))
+        body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
+        lines = "".join(f"<p>{escape(line)}</p>" for line in footer)
+        # The classes keep a notebook from typesetting text between two dollar signs.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>{lines}</div>"
+        )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+
+
+def _is_blank(column: NDArray[Any]) -> bool:
+    if column.dtype.kind == "f":
+        return bool(np.isnan(column).all())
+    return column.dtype == object and bool(np.equal(column, np.array(None)).all())
 
 
 def _library(name: str) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import Dataset, Distance
+from . import Dataset, Distance, Fit
 
 _Codes: TypeAlias = NDArray[np.uint32]
 _Floats: TypeAlias = NDArray[np.float64]
@@ -29,6 +29,10 @@ class Windows:
 def drift(
     comparisons: Comparisons, windows: Windows, per_rater: bool, min_labels: float, /
 ) -> tuple[_Records, _Records]: ...
+def estimate_groups(
+    whole: Fit, groups: _Codes, n_groups: int, range: tuple[float, float], level: float, /
+) -> _Records: ...
+def with_raters_by_group(data: Dataset, groups: _Codes, n_groups: int, /) -> Dataset: ...
 def profile_of_item(data: Dataset, /) -> _Codes: ...
 def count_votes(data: Dataset, /) -> _Records: ...
 def agreement_within(data: Dataset, distance: Distance, /) -> _Floats: ...

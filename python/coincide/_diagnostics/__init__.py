@@ -1,6 +1,7 @@
 """Where disagreement comes from: raters, items, labels, time and groups."""
 
 from coincide._diagnostics.categories import category_stats
+from coincide._diagnostics.groups import by_group
 from coincide._diagnostics.items import consensus, item_stats
 from coincide._diagnostics.over_time import drift
 from coincide._diagnostics.pairs import pairwise_agreement
@@ -8,6 +9,7 @@ from coincide._diagnostics.planning import items_needed, overlap_stats
 from coincide._diagnostics.raters import rater_stats
 
 __all__ = [
+    "by_group",
     "category_stats",
     "consensus",
     "drift",

@@ -18,9 +18,7 @@ from coincide._inputs.values import Values
 from coincide._table import Table
 
 _REFERENCES = ("co-raters", "gold")
-# When one rater slips, the others agree with them less too. A fall is a rater's own if it is at
-# least this share of their co-raters' mean fall.
-_OWN_FALL = 0.8
+_OWN_FALL = 0.8  # the least share of their co-raters' mean fall that a flagged rater's must be
 
 
 class _Series(NamedTuple):
@@ -119,7 +117,9 @@ def drift(
     fell &= falls["size"] >= min_fall
     if per_rater and (suspects := fell & ~on_gold).any():
         beside = _core.diagnostics.co_rater_means(contents.data, peers.falls["size"], suspects)
-        fell &= ~(falls["size"] < _OWN_FALL * beside)
+        # When one rater slips, the others agree with them less too. Every fall in agreement shows
+        # on both sides, so half of the co-raters' fall is not this rater's doing.
+        fell &= ~(falls["size"] < np.maximum(_OWN_FALL * beside, min_fall + beside / 2))
     owner, place = rows["series"], rows["window"]
     flagged = fell[owner] & (falls["first"][owner] <= place) & (place <= falls["last"][owner])
 

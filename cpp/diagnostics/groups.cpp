@@ -1,0 +1,152 @@
+#include "diagnostics/groups.hpp"
+
+#include <cmath>
+
+#include "diagnostics/buckets.hpp"
+
+namespace coincide {
+namespace {
+
+// One row a group, of its item ids that have labels.
+Rows<ItemId> members_of(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups) {
+  const Items& items = *data.items();
+  if (group_of_item.size() != items.size()) throw std::logic_error("groups do not match items");
+  return into_buckets<ItemId>(items.size(), n_groups, [&](size_t item, auto emit) {
+    if (group_of_item[item] < n_groups && !items[item].empty()) {
+      emit(group_of_item[item], static_cast<ItemId>(item));
+    }
+  });
+}
+
+// Numbers the ids that a group uses from 0, in ascending order, in time that is the group's own.
+class Renumbering {
+ public:
+  explicit Renumbering(size_t n_ids) : counts_(n_ids, 0) {}
+
+  void clear() {
+    for (const Code id : ids_) counts_[id] = 0;
+    ids_.clear();
+  }
+  void add(Code id) {
+    if (counts_[id]++ == 0) ids_.push_back(id);
+  }
+  std::span<const Code> sorted_ids() {
+    std::sort(ids_.begin(), ids_.end());
+    return ids_;
+  }
+  Offset count(Code id) const { return counts_[id]; }
+  // After sorted_ids().
+  Code number(Code id) const {
+    return static_cast<Code>(std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin());
+  }
+
+ private:
+  Buffer<Offset> counts_;
+  std::vector<Code> ids_;
+};
+
+// Makes the data set of one group after another.
+class GroupData {
+ public:
+  explicit GroupData(const Fit& whole)
+      : data_(*whole.data),
+        merges_(std::holds_alternative<Binder<LabelCount>>(whole.definition.bind) &&
+                !data_.has_clusters()),
+        ids_(merges_ ? data_.indexed<LabelCount>().rows->size() : data_.design().n_clusters) {}
+
+  std::shared_ptr<const Dataset> of(std::span<const ItemId> members) {
+    const Design& whole = data_.design();
+    Design design{whole.n_categories, merges_ ? 0 : whole.n_raters};
+    design.mirror = whole.mirror;
+    ids_.clear();
+    if (merges_) return std::make_shared<Dataset>(share(profiles_of(members)), std::move(design));
+
+    Items items;
+    for (const ItemId item : members) items.append((*data_.items())[item]);
+    if (data_.has_clusters()) {
+      for (const ItemId item : members) ids_.add(whole.cluster_of_item[item]);
+      design.n_clusters = ids_.sorted_ids().size();
+      for (const ItemId item : members) {
+        design.cluster_of_item.push_back(ids_.number(whole.cluster_of_item[item]));
+      }
+    }
+    return std::make_shared<Dataset>(share(std::move(items)), std::move(design));
+  }
+
+ private:
+  // The whole data's tally already knows each item's profile.
+  Profiles profiles_of(std::span<const ItemId> members) {
+    const auto& [all, row_of] = data_.indexed<LabelCount>();
+    for (const ItemId item : members) ids_.add(row_of[item]);
+    Profiles profiles;
+    for (const Code row : ids_.sorted_ids()) {
+      profiles.append((*all)[row]);
+      profiles.weights.push_back(ids_.count(row));
+    }
+    return profiles;
+  }
+
+  const Dataset& data_;
+  bool merges_;
+  Renumbering ids_;  // of profiles if merges_, else of clusters
+};
+
+}  // namespace
+
+Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
+                                      size_t n_groups, Range range, double confidence_level) {
+  const Rows<ItemId> members = members_of(*whole.data, group_of_item, n_groups);
+  Buffer<GroupEstimate> results(n_groups);
+  // An interval on even a small group is worth a thread.
+  split_buckets(n_groups, members.entries.size() + kHeavyGrain * n_groups / 4)
+      .run([&](size_t, size_t begin, size_t end) {
+        GroupData data(whole);
+        for (size_t group = begin; group < end; ++group) {
+          checkpoint();
+          results[group] = {0, 0, kUndefined, kUndefined, kUndefined, false};
+          if (members[group].empty()) continue;
+          const Fit own = fit(whole.definition, data.of(members[group]));
+          const double value = own.agreement.value;
+          const Range open{value < range.low ? -HUGE_VAL : range.low, range.high};
+          const auto [low, high] = confidence_curve(own, open).interval(confidence_level);
+          results[group] = {static_cast<std::int64_t>(own.totals.n_rows),
+                            static_cast<std::int64_t>(own.totals.n_labels),
+                            value,
+                            low,
+                            high,
+                            true};
+        }
+      });
+  return results;
+}
+
+std::shared_ptr<Dataset> with_raters_by_group(const Dataset& data,
+                                              std::span<const Code> group_of_item,
+                                              size_t n_groups) {
+  const Rows<ItemId> members = members_of(data, group_of_item, n_groups);
+  Items items = *data.items();
+  const Split split = split_buckets(n_groups, items.entries.size());
+  std::vector<size_t> most(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Renumbering raters(data.design().n_raters);
+    for (size_t group = begin; group < end; ++group) {
+      checkpoint();
+      const auto for_each_label = [&](auto body) {
+        for (const ItemId item : members[group]) {
+          for (Offset place = items.offsets[item]; place < items.offsets[item + 1]; ++place) {
+            body(items.entries[place]);
+          }
+        }
+      };
+      raters.clear();
+      for_each_label([&](const Label& label) { raters.add(label.rater); });
+      most[part] = std::max(most[part], raters.sorted_ids().size());
+      for_each_label([&](Label& label) { label.rater = raters.number(label.rater); });
+    }
+  });
+  Design design = data.design();
+  design.n_raters = *std::max_element(most.begin(), most.end());
+  return std::make_shared<Dataset>(share(std::move(items)), std::move(design));
+}
+
+}  // namespace coincide

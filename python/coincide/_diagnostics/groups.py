@@ -1,0 +1,105 @@
+"""One row a group."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import coincide
+from coincide import _core
+from coincide._errors import InputError, check_choice
+from coincide._estimate import Estimate
+from coincide._inference.intervals import check_confidence_level
+from coincide._inputs.columns import Column
+from coincide._inputs.contents import Contents, Rated, contents_of
+from coincide._inputs.values import Values
+from coincide._ratings import Ratings
+from coincide._table import Table
+
+_BY_RATER = ("cohen_kappa", "conger_kappa", "light_kappa", "icc")
+_COEFFICIENTS = (
+    "krippendorff_alpha",
+    "percent_agreement",
+    "scott_pi",
+    "fleiss_kappa",
+    "brennan_prediger",
+    "gwet_ac",
+    *_BY_RATER,
+)
+
+
+def by_group(
+    ratings: Rated,
+    coefficient: str | Callable[..., Estimate],
+    *,
+    confidence_level: float = 0.95,
+    **options: Any,
+) -> Table:
+    """A coefficient and its default interval for each batch, language or question.
+
+    Every group keeps the categories of the whole, and may have raters of its own.
+
+    Parameters
+    ----------
+    ratings : Ratings
+        Built with ``by=``.
+    coefficient : function or its name
+        Such as ``co.krippendorff_alpha`` or ``"gwet_ac"``.
+    confidence_level : float
+    **options
+        For the coefficient, such as ``level=``, ``weights=`` or ``form=``.
+
+    Returns
+    -------
+    Table
+        ``group``; ``n_items`` and ``n_labels`` that went into the ``value``; ``low`` and ``high``.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> rows = {
+    ...     "batch": ["x"] * 4 + ["y"] * 4,
+    ...     "item": [1, 1, 2, 2] * 2,
+    ...     "rater": list("ababcdcd"),
+    ...     "label": [0, 0, 1, 1, 0, 1, 1, 1],
+    ... }
+    >>> table = co.by_group(co.Ratings.from_long(rows, by="batch"), co.cohen_kappa)
+    >>> table["group"].tolist(), table["value"].tolist()
+    (['x', 'y'], [1.0, 0.0])
+    """
+    contents = contents_of(ratings)
+    check_confidence_level(confidence_level)
+    groups = _groups_of(contents)
+    if not callable(coefficient):
+        check_choice("coefficient", coefficient, _COEFFICIENTS)
+    function = coefficient if callable(coefficient) else getattr(coincide, coefficient)
+    if contents.rater_ids is not None and getattr(function, "__name__", None) in _BY_RATER:
+        data = _core.diagnostics.with_raters_by_group(contents.data, groups.codes, groups.n_values)
+        contents = contents._replace(data=data, rater_ids=Values.positions(data.n_rater_ids))
+
+    # The call on all the items checks the options, and yields the definition for every group.
+    whole = function(Ratings(contents), **options)
+    if not isinstance(whole, Estimate):
+        raise TypeError(
+            f"coefficient must return an Estimate, as krippendorff_alpha does, not a "
+            f"{type(whole).__name__}"
+        )
+    groups = _groups_of(whole._contents)
+    rows = _core.diagnostics.estimate_groups(
+        whole._fit, groups.codes, groups.n_values, whole._range(), confidence_level
+    )
+    used = np.flatnonzero(rows["has_labels"])
+    columns = {name: rows[name][used] for name in ("n_items", "n_labels", "value", "low", "high")}
+    notes = whole._given_notes
+    if n_undefined := np.count_nonzero(np.isnan(columns["value"])):
+        notes += (
+            f"Groups without a value: {n_undefined:,}. Their labels do not vary, or too few of "
+            "their items were rated twice.",
+        )
+    return Table({"group": groups.dictionary.select(used), **columns}, notes)
+
+
+def _groups_of(contents: Contents) -> Column:
+    if "by" not in contents.per_item:
+        raise InputError("these ratings have no groups; build them with from_long(by=...)")
+    return contents.per_item["by"]
