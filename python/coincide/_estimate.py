@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from coincide import _core
+from coincide._coefficients.skew import skew_notes
 from coincide._errors import InputError, UndefinedAgreementWarning, check_choice
 from coincide._inference import intervals, raters
+from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
-from coincide._scales import scale_named
+from coincide._scales import Scale, resolve_scale
 
 
 class Coefficient(NamedTuple):
@@ -72,7 +74,7 @@ class Estimate:
         return (*notes, *self._given_notes, *self._extra_notes(), *self._contents.notes)
 
     def _extra_notes(self) -> tuple[str, ...]:
-        return ()
+        return skew_notes(self)
 
     def _why_undefined(self) -> str:
         if self._fit.most_labels < 2:
@@ -213,12 +215,38 @@ class Estimate:
         low, high, method = self._default_interval(confidence_level)
         return result._replace(low=low, high=high, method=method)
 
-    def interpret(self, scale: str | None = None, *, supported: bool = False) -> str:
+    def test(self, *, alternative: str = "greater", method: str = "auto") -> ChanceTest:
+        """Test that agreement is no better than chance, which is that the coefficient is 0.
+
+        Parameters
+        ----------
+        alternative : str
+            "greater", "less" or "two-sided".
+        method : str
+            "auto" is the usual test for the coefficient; "t" is the value over its standard error.
+
+        Returns
+        -------
+        ChanceTest
+            With ``statistic``, ``pvalue`` and ``method``.
+
+        Examples
+        --------
+        >>> import coincide as co
+        >>> round(co.cohen_kappa(co.Ratings.from_table([[35, 15], [15, 35]])).test().statistic, 2)
+        4.0
+        """
+        return chance_test(self, alternative=alternative, method=method)
+
+    def interpret(self, scale: str | Scale | None = None, *, supported: bool = False) -> str:
         """The name of the value's band; by default on the scale that belongs to the coefficient.
 
         Parameters
         ----------
         scale : str or Scale, optional
+            "landis_koch" (the kappas' own), "fleiss", "altman", "krippendorff" (alpha's),
+            "koo_li" (the ICC's) or "cicchetti". Percent agreement does not allow for chance, so
+            without a scale its answer is "no standard scale".
         supported : bool
             Name the band of the default 95% interval's lower limit instead: what the data shows
             agreement to be at least.
@@ -230,8 +258,9 @@ class Estimate:
         >>> kappa.interpret(), kappa.interpret(supported=True)
         ('almost perfect', 'substantial')
         """
-        own = "krippendorff" if self._coefficient.name == "krippendorff_alpha" else "landis_koch"
-        bands = scale_named(scale or own)
+        if scale is None and self._coefficient.name == "percent_agreement":
+            return "undefined" if math.isnan(self.value) else "no standard scale"
+        bands = resolve_scale(scale, self._coefficient.name)
         return bands.band(self.confidence_interval().low if supported else self.value)
 
     def _reading(self) -> str:
