@@ -105,7 +105,7 @@ import sys, warnings
 for peer in "sklearn statsmodels krippendorff nltk pingouin crowdkit".split():
     sys.modules[peer] = None
 import pandas as pd
-from coincide.compat import crowdkit, krippendorff, nltk, sklearn, statsmodels
+from coincide.compat import crowdkit, krippendorff, nltk, pingouin, sklearn, statsmodels
 a, b = [1, 2, 1, 2], [1, 2, 2, 2]
 frame = pd.DataFrame({"worker": [0] * 4 + [1] * 4, "task": [0, 1, 2, 3] * 2, "label": a + b})
 values = [
@@ -114,6 +114,7 @@ values = [
     krippendorff.alpha([a, b]),
     nltk.AnnotationTask(frame.to_numpy()).alpha(),
     crowdkit.alpha_krippendorff(frame),
+    pingouin.intraclass_corr(frame, "task", "worker", "label").ICC[2],
 ]
 print(*(f"{value:.4f}" for value in values))
 try:
@@ -122,7 +123,7 @@ except ValueError as error:
     print(error)
 """
     assert python("-c", script).stdout.splitlines() == [
-        "0.5000 0.5000 0.5333 0.5333 0.5333",
+        "0.5000 0.5000 0.5333 0.5333 0.5333 0.5714",
         "the labels must be all whole numbers or all text",
     ]
 

@@ -23,6 +23,8 @@ TARGETS: dict[str, tuple[str, tuple[str, ...]]] = {
     "nltk.metrics.agreement": ("nltk", ("AnnotationTask",)),
     "nltk.metrics": ("nltk", ("AnnotationTask",)),
     "nltk": ("nltk", ("AnnotationTask",)),
+    "pingouin": ("pingouin", ("intraclass_corr",)),
+    "pingouin.reliability": ("pingouin", ("intraclass_corr",)),
     "crowdkit.metrics.data": ("crowdkit", ("alpha_krippendorff",)),
     "crowdkit.metrics.data._classification": ("crowdkit", ("alpha_krippendorff",)),
 }
