@@ -1,6 +1,6 @@
-"""Write reviews.csv: simulated sentiment labels on 400 product reviews, over eight weeks.
+"""Write reviews.csv: simulated sentiment labels on 600 product reviews, over eight weeks.
 
-Four of twelve raters label each review. One answers at random, and one gets careless halfway.
+Four of 24 raters label each review. One answers at random, and one gets careless halfway.
 Every tenth review is an easy control with a known answer.
 """
 
@@ -13,9 +13,9 @@ from pathlib import Path
 LABELS = ["positive", "neutral", "negative"]
 SHARES = [0.5, 0.2, 0.3]
 SLIPS = {"positive": [0, 4, 1], "neutral": [1, 0, 1], "negative": [1, 3, 0]}  # by true label
-RATERS = [f"rater-{number:02}" for number in range(1, 13)]
-CLICKER, TIRING = "rater-07", "rater-11"
-N_REVIEWS = 400
+RATERS = [f"rater-{number:02}" for number in range(1, 25)]
+CLICKER, TIRING = "rater-17", "rater-04"
+N_REVIEWS = 600
 START, SPAN = datetime.datetime(2025, 3, 3, 9), datetime.timedelta(days=55)
 
 
@@ -23,10 +23,12 @@ def rows(rng):
     for review in range(N_REVIEWS):
         (truth,) = rng.choices(LABELS, SHARES)
         is_control = review % 10 == 0
-        for rater in rng.sample(RATERS, 4):
-            slip = 0.01 if is_control else 0.04
+        # Raters with a low number label more, and the one who answers at random less.
+        turns = {r: rng.random() * (1 + i / 25 + (r == CLICKER)) for i, r in enumerate(RATERS)}
+        for rater in sorted(RATERS, key=turns.get)[:4]:
+            slip = 0.01 if is_control else 0.045
             if rater == TIRING and review >= N_REVIEWS / 2:
-                slip = 0.4
+                slip = 0.5
             label = rng.choices(LABELS, SLIPS[truth])[0] if rng.random() < slip else truth
             if rater == CLICKER:
                 label = rng.choice(LABELS)

@@ -68,6 +68,18 @@ SharedDataset with_mirror(const Dataset& data, const std::vector<Code>& mirror) 
   return std::make_shared<Dataset>(data.source(), std::move(design));
 }
 
+// One item's codes, and how often it got each.
+auto profile_of(const Dataset& data, ItemId item) {
+  const auto& [rows, row_of] = *without_gil([&] { return &data.indexed<LabelCount>(); });
+  std::pair<std::vector<Code>, std::vector<Count>> profile;
+  if (row_of.at(item) == kMissing) return profile;
+  for (const auto [code, count] : (*rows)[row_of[item]]) {
+    profile.first.push_back(code);
+    profile.second.push_back(count);
+  }
+  return profile;
+}
+
 template <class Make>
 auto as_method(Make make) {
   return [make](const Dataset& data) { return to_numpy(without_gil([&] { return make(data); })); };
@@ -94,6 +106,7 @@ void register_dataset(py::module_ module) {
                   })
       .def("with_clusters", with_clusters)
       .def("with_mirror", with_mirror)
+      .def("profile_of", profile_of)
       .def("recoded",
            [](const Dataset& data, const Array<Code>& new_codes, size_t n_categories) {
              return without_gil([&] { return recode(data, view(new_codes), n_categories); });

@@ -97,7 +97,6 @@ def _comparing(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--level", choices=LEVELS, metavar="LEVEL", help=f"{', '.join(LEVELS)}; default nominal")
     add("--period", type=float, metavar="N", help="the cycle of the circular level")
-    add("--endpoints", type=_numbers, metavar="LOW,HIGH", help="the poles of the polar level")
 
 
 def _showing(parser: argparse.ArgumentParser) -> None:
@@ -111,6 +110,7 @@ def _report(parser: argparse.ArgumentParser) -> None:
     _showing(parser)
     _comparing(parser)
     add = parser.add_argument
+    add("--endpoints", type=_numbers, metavar="LOW,HIGH", help="the poles of the polar level")
     add("--judges", **_LIST, help="raters, such as models, to compare with the others")
     add("--keep-controls", **_SWITCH, help="keep items with gold in the headline")
     add(

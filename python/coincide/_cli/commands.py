@@ -7,11 +7,21 @@ from typing import Any
 
 from coincide._cli.output import check_targets, say, write_text
 from coincide._cli.progress import progress
+from coincide._cli.tables import format_of, write_table
+from coincide._diagnostics import consensus, item_stats
 from coincide._errors import InputError
+from coincide._files import ReadOptions, load
 from coincide._files.sources import STANDARD_INPUT, expand_paths
+from coincide._reporting.analysis import Progress
+from coincide._reporting.coefficients import check_level
+from coincide._reporting.findings import rater_table
+from coincide._reporting.headline import split
 from coincide._reporting.result import Report, make_report
-from coincide._reporting.sections import verdict
+from coincide._reporting.sections import provenance, verdict
+from coincide._reporting.settings import Settings
+from coincide._table import Table
 
+TABLES = ("raters", "items", "consensus")
 _WIDEST = 120
 
 
@@ -19,6 +29,13 @@ def run(command: str, options: dict[str, Any]) -> int:
     paths = expand_paths(options.pop("files"))
     output, page = options.pop("output", None), options.pop("html", None)
     check_targets(output, page, paths)
+    if command in TABLES:
+        format_of(output)
+        with progress() as stage:
+            table = _table(command, paths, options, stage)
+        write_table(table, output)
+        return 0
+
     as_json = options.pop("json", False)
     with progress() as stage:
         report = _saved(paths) if command == "show" else make_report(paths, options, stage)
@@ -32,6 +49,28 @@ def run(command: str, options: dict[str, Any]) -> int:
     if as_json or output is not None:
         say(verdict(report._document))
     return 1
+
+
+def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progress) -> Table:
+    """Its notes tell how the files were read."""
+    votes = {name: options.pop(name) for name in ("min_votes", "min_share") if name in options}
+    settings, reading = Settings.among(options)
+    stage("Reading")
+    loaded = load(paths, ReadOptions.of(reading))
+    stage("Counting")
+    parts = split(loaded.ratings, settings)
+    if command == "consensus":
+        table = consensus(parts.people, **votes)
+    else:
+        check_level(parts.people._contents.categories, settings)
+        table = (
+            rater_table(parts, settings)
+            if command == "raters"
+            else item_stats(parts.people, settings.level, period=settings.period)
+        )
+    source = {"kind": loaded.source_kind, "columns": loaded.columns, "left_out": loaded.left_out}
+    table.notes = (*provenance(source), *loaded.ratings.notes, *table.notes)
+    return table
 
 
 def _saved(paths: list[str]) -> Report:

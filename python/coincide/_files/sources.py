@@ -12,6 +12,7 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 
 from coincide._errors import InputError
@@ -19,7 +20,7 @@ from coincide._files.delimited import open_delimited
 from coincide._files.options import ReadOptions, as_list
 from coincide._files.records import open_json, open_parquet
 from coincide._files.spreadsheet import open_spreadsheet
-from coincide._files.table import Table, Workspace, literal, unreadable
+from coincide._files.table import Table, Workspace, connect, unreadable
 from coincide._files.text import TextFile
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -65,21 +66,11 @@ def _matches(name: str) -> list[str]:
 def open_tables(paths: Paths, options: ReadOptions) -> Iterator[list[Table]]:
     """Open each file without reading its rows. The tables last until the block ends."""
     _require_extra()
-    import duckdb
 
     names = expand_paths(paths)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="coincide-")))
-        offline: dict[str, str | bool | int | float | list[str]] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-        }
-        connection = stack.enter_context(duckdb.connect(config=offline))
-        connection.execute(
-            f"SET temp_directory = {literal(str(folder / 'spill'))}; "
-            "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
-        )
-        workspace = Workspace(connection, folder)
+        workspace = Workspace(stack.enter_context(connect(folder)), folder)
         tables = []
         for name in names:
             with file_errors(name):
@@ -90,6 +81,7 @@ def open_tables(paths: Paths, options: ReadOptions) -> Iterator[list[Table]]:
 @contextmanager
 def file_errors(name: str) -> Iterator[None]:
     """Report a damaged or inaccessible file as bad input."""
+    _require_extra()
     import duckdb
 
     try:
@@ -100,6 +92,7 @@ def file_errors(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name!r}: {error.strerror or error}.") from None
 
 
+@cache
 def _require_extra() -> None:
     for module in ("duckdb", "charset_normalizer", "python_calamine"):
         if importlib.util.find_spec(module) is None:

@@ -105,6 +105,19 @@ class Table:
         }
 
 
+def connect(folder: Path) -> DuckDBPyConnection:
+    """A connection that fetches no extension, prints nothing, and spills into the folder."""
+    import duckdb
+
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    connection = duckdb.connect(config=dict(offline))
+    connection.execute(
+        f"SET temp_directory = {literal(str(folder / 'spill'))}; "
+        "SET enable_progress_bar = false; SET TimeZone = 'UTC'"
+    )
+    return connection
+
+
 def name_key(name: str) -> str:
     """A column name without the case, spaces and punctuation that people vary."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name

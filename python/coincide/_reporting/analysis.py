@@ -10,7 +10,7 @@ from coincide._files.options import option
 from coincide._inference.raters import MIN_RATERS
 from coincide._inputs.categories import Categories
 from coincide._ratings import Ratings
-from coincide._reporting import coefficients, findings, shares
+from coincide._reporting import apart, coefficients, findings, shares
 from coincide._reporting.gate import gate
 from coincide._reporting.headline import Parts, split
 from coincide._reporting.plain import Json, to_plain
@@ -66,11 +66,22 @@ def _document(source: Source, settings: Settings, options: Json, progress: Progr
         "resampled": "clusters" if _has_clusters(labels) else "items",
         "coefficients": described,
         **shares.label_findings(labels._contents if categories else None, settings),
-        **findings.all_findings(parts, settings),
+        **_diagnoses(parts, settings),
         "gate": None,
     }
     notes = [*_advice(parts, categories, settings), *source.labels.notes]
     return document | {"notes": notes}
+
+
+def _diagnoses(parts: Parts | None, settings: Settings) -> Json:
+    return {
+        "groups": parts and apart.groups(parts, settings),
+        "judges": parts and apart.judges(parts, settings),
+        "controls": parts and apart.controls(parts, settings),
+        "raters": parts and findings.raters(parts, settings),
+        "items": parts and findings.items(parts.headline, settings),
+        "drift": parts and findings.over_time(parts.people, settings),
+    }
 
 
 def _has_clusters(labels: Any) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from coincide._reporting import wording
 from coincide._reporting.plain import Json
+from coincide._reporting.steps import round_step
 
 INK, ACCENT, ALERT = "#1c2530", "#2563a8", "#c2410c"
 _BAND_COLOURS = ("#f6d9d0", "#fae8cf", "#f7f2cf", "#e4f0d2", "#d0e9d6", "#bde0cd")
@@ -170,9 +171,7 @@ def _bands(scale: Json | None, axis: Axis) -> list[Band]:
 
 def _axis(title: str, values: Sequence[float]) -> Axis:
     """About five round ticks that enclose the values."""
-    least = (max(values) - min(values)) / 6
-    power = 10 ** math.floor(math.log10(least))
-    step = next(multiple * power for multiple in (1, 2, 5, 10) if multiple * power >= least)
+    step = round_step((max(values) - min(values)) / 7)
     steps = range(math.floor(min(values) / step + 1e-9), math.ceil(max(values) / step - 1e-9) + 1)
     ticks = [(i * step, f"{i * step:,.10g}") for i in steps]
     return Axis(title, ticks[0][0], ticks[-1][0], ticks)

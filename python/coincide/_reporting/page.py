@@ -47,7 +47,7 @@ def _header(document: Json) -> str:
             f"({wording.interval(alpha)}): {wording.reading(alpha)}."
         )
     outcome = "passed" if document["gate"] and document["gate"]["passed"] else "failed"
-    about = [wording.counts(document["input"]), *provenance(document)]
+    about = [wording.counts(document["input"]), *provenance(document["input"])]
     return (
         f"<header><h1>{escape(subject(document))}</h1>{_paragraph(lead, 'lead')}"
         f"{_paragraph(verdict(document), outcome)}"

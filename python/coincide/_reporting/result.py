@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-from dataclasses import fields
 from typing import Any
 
 from coincide._errors import InputError
@@ -122,7 +121,7 @@ def report(source: Any, **options: Any) -> Report:
     fail_under : float, optional
         What the lower end of the interval must reach for `Report.passed`.
     coefficient : str, default "krippendorff_alpha"
-        The one that `fail_under` tests, and that is given for groups and controls.
+        The one that `fail_under` tests, and that is given for groups.
     memory_limit : str or int, optional
         For Parquet, such as ``"2GB"``; by default half of the machine's memory. Files that do not
         fit give the coefficients and labels alone.
@@ -144,9 +143,7 @@ def report(source: Any, **options: Any) -> Report:
 
 
 def make_report(source: Any, options: Json, progress: Progress) -> Report:
-    own = {field.name for field in fields(Settings)}
-    reading = {name: value for name, value in options.items() if name not in own}
-    settings = Settings(**{name: options[name] for name in own if name in options})
+    settings, reading = Settings.among(options)
     if isinstance(source, Ratings | Tally):
         if reading:
             raise InputError(

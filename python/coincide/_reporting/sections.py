@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from coincide._reporting import charts, wording
 from coincide._reporting.plain import Json
+from coincide._reporting.settings import ALPHA
 from coincide._reporting.wording import count, interval, label, name, number, percent
 from coincide._table import cell_text
 
@@ -15,6 +17,7 @@ _SCALE_CREDITS = {
     "koo_li": "Koo and Li",
 }
 _MOST_IN_A_LINE = 6
+_LONGEST_REPEATED = 24
 
 
 class Grid(NamedTuple):
@@ -59,8 +62,8 @@ def subject(document: Json) -> str:
     return name(files, ", ") if files else "Ratings"
 
 
-def provenance(document: Json) -> list[str]:
-    source, lines = document["input"], []
+def provenance(source: Json) -> list[str]:
+    lines = []
     if columns := source["columns"]:
         used = ", ".join(f"{role} = {name(column)}" for role, column in columns.items())
         lines.append(f"Columns ({name(source['kind'])}): {used}")
@@ -108,16 +111,17 @@ def _agreement(document: Json) -> Section:
     header = ["", "value", _interval_heading(document), *["over raters too"] * wider, "reading"]
     rows = [
         [
-            wording.title(row),
+            wording.title(row | {"variant": ""} if key == ALPHA else row),
             number(row["value"]),
             interval(row),
             *[interval(row["over_items_and_raters"])] * wider,
             wording.reading(row),
         ]
-        for row in described
+        for key, row in document["coefficients"].items()
     ]
     apart = [key for key in ("judges", "controls") if document[key]]
-    scope = [f"without the {' and '.join(apart)}: {wording.counts(document)}"] * bool(apart)
+    scope = [f"{name(document['level'])} level"]
+    scope += [f"{wording.counts(document)} without the {' and '.join(apart)}"] * bool(apart)
     scope += ["all groups pooled"] * bool(document["groups"])
     scope += ["intervals over clusters"] * (document["resampled"] == "clusters")
     scales = dict.fromkeys(row["scale"]["name"] for row in described if row["scale"])
@@ -178,12 +182,17 @@ def _judges(found: Json, document: Json) -> Section:
         ]
         for row in found["rows"]
     ]
+    pooled, weights = found["pooled"], found["weights"]
     return Section(
         "judges",
         "Judges",
-        "agreement with a random person, beside that of two people",
+        "agreement with a random person, beside that of two people"
+        + (f" ({name(weights)} weights)" if weights else ""),
         Grid(header, rows, range(1, 7)),
-        [cell_text(note) for note in found["notes"]],
+        [
+            f"{wording.title(pooled)} would be {number(pooled['value'])} with them pooled in.",
+            *map(cell_text, found["notes"]),
+        ],
         charts.judges(found["rows"]),
         "An interval left of 0 shows less agreement with people than they have with each other.",
         terminal_rows=12,
@@ -192,22 +201,49 @@ def _judges(found: Json, document: Json) -> Section:
 
 def _controls(found: Json, document: Json) -> Section:
     alone, pooled = found["alone"], found["pooled"]
-    summary = f"{count(found['n_items'], 'item')} with gold"
-    if found["gold_accuracy"] is not None:
-        summary += f", which {percent(found['gold_accuracy'])} of their labels match"
+    summary = (
+        f"{count(found['n_items'], 'item')} with gold, which {percent(found['gold_accuracy'])} of "
+        "their labels match"
+    )
     line = (
         f"{wording.title(alone)} is {number(alone['value'])} on them ({interval(alone)}), and "
-        f"would be {number(pooled['value'])} with them pooled in (--keep-controls)."
+        f"{number(pooled['value'])} if they are pooled in."
     )
     return Section("controls", "Controls", summary, notes=[line])
 
 
+def _main_labels(document: Json) -> list[Json]:
+    """Those that fit on a line: all in their order, or else the most used."""
+    rows: list[Json] = document["labels"]
+    many = len(rows) > _MOST_IN_A_LINE
+    return sorted(rows, key=lambda row: -row["share"])[:_MOST_IN_A_LINE] if many else rows
+
+
+def _letters(document: Json) -> dict[str, str]:
+    """A letter for each main label that is too long to repeat, as MTurk's sentences are."""
+    texts = (label(row["label"]) for row in _main_labels(document))
+    long = (text for text in texts if len(text) > _LONGEST_REPEATED)
+    return {text: f"[{letter}]" for letter, text in zip(ascii_uppercase, long, strict=False)}
+
+
+def _brief(value: Any, document: Json) -> str:
+    return _letters(document).get(label(value), wording.shortened(label(value), 40))
+
+
 def _labels(rows: list[Json], document: Json) -> Section:
-    total = len(rows) if document["binned"] else document["n_categories"]
-    shown = rows if len(rows) <= _MOST_IN_A_LINE else sorted(rows, key=lambda r: -r["share"])
-    line = _some([f"{label(row['label'])} ({percent(row['share'])})" for row in shown], total)
-    caption = f"The {len(rows)} most used of {total:,}." if total > len(rows) else ""
-    return Section("labels", "Labels", chart=charts.label_shares(rows), caption=caption, line=line)
+    total, letters = (
+        len(rows) if document["binned"] else document["n_categories"],
+        _letters(document),
+    )
+    shares = [(label(row["label"]), percent(row["share"])) for row in _main_labels(document)]
+    return Section(
+        "labels",
+        "Labels",
+        notes=[f"{letter} {text}" for text, letter in letters.items()],
+        chart=charts.label_shares(rows),
+        caption=f"The {len(rows)} most used of {total:,}." if total > len(rows) else "",
+        line=_some([f"{letters.get(text, text)} ({share})" for text, share in shares], total),
+    )
 
 
 def _raters(found: Json, document: Json) -> Section | None:
@@ -241,33 +277,36 @@ def _raters(found: Json, document: Json) -> Section | None:
 
 
 def _drift(found: Json, document: Json) -> Section:
-    fallen = [f"{name(r['rater'])} (from {wording.moment(r['start'])})" for r in found["raters"]]
-    pool = next((row["start"] for row in found["windows"] if row["flagged"]), None)
-    falls = [] if pool is None else [f"the whole pool (from {wording.moment(pool)})"]
-    who = _some(falls + fallen, len(falls) + found["n_flagged"])
+    def fall(who: str, row: Json) -> str:
+        return f"{who} (with {name(row['against'])}, from {wording.moment(row['start'])})"
+
+    pool = [fall("the whole pool", row) for row in found["windows"] if row["flagged"]][:1]
+    raters = [fall(name(row["rater"]), row) for row in found["raters"][:3]]
+    who = _some(pool + raters, len(pool) + found["n_flagged"])
     return Section(
         "drift",
         "Drift",
-        f"agreement with {found['against']} fell for {who}"
-        if who
-        else f"no clear fall in agreement with {found['against']}",
+        f"agreement fell for {who}" if who else "no clear fall in agreement",
+        notes=[cell_text(note) for note in found["notes"]],
         chart=charts.drift(found),
-        caption=f"Windows of {name(found['window'])}.",
+        caption=f"Windows of {name(found['window'])}." + " Diamonds mark the fall." * bool(pool),
     )
 
 
 def _confusions(found: Json, document: Json) -> Section | None:
     if not any(found["totals"]):
         return None
-    rows = [[*map(label, row["labels"]), percent(row["share"])] for row in document["confusions"]]
-    pairs = [f"{a} and {b} ({share})" for a, b, share in rows[:3]]
+    rows = [
+        [" and ".join(_brief(each, document) for each in row["labels"]), percent(row["share"])]
+        for row in document["confusions"]
+    ]
     return Section(
         "coincidence",
         "Most confused labels",
         "" if rows else "none",
-        Grid(["label", "and label", "of all disagreement"], rows, range(2, 3)) if rows else None,
+        Grid(["labels", "share of all disagreement"], rows, range(1, 2)) if rows else None,
         chart=charts.coincidence(found),
-        line=", ".join(wording.shortened(pair, 90) for pair in pairs),
+        line=", ".join(f"{pair} ({share})" for pair, share in rows[:3]),
     )
 
 
@@ -280,7 +319,10 @@ def _items(found: Json, document: Json) -> Section | None:
             name(row["item"]),
             *([name(row["group"])] if grouped else []),
             number(row["agreement"]),
-            _some([f"{label(v['label'])} x{v['votes']}" for v in row["votes"]], row["n_distinct"]),
+            _some(
+                [f"{_brief(v['label'], document)} x{v['votes']}" for v in row["votes"]],
+                row["n_distinct"],
+            ),
         ]
         for row in disputed
     ]

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from coincide._coefficients.distances import LEVELS, WEIGHTS
@@ -43,6 +43,13 @@ class Settings:
     seed: int = 0
     coefficient: str = ALPHA
     fail_under: float | None = None
+
+    @classmethod
+    def among(cls, options: dict[str, Any]) -> tuple["Settings", dict[str, Any]]:
+        """The settings in a user's keywords, and the other keywords."""
+        own = {field.name for field in fields(cls)} & options.keys()
+        others = {name: value for name, value in options.items() if name not in own}
+        return cls(**{name: options[name] for name in own}), others
 
     def __post_init__(self) -> None:
         for name in ("also", "judges"):

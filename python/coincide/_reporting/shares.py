@@ -11,6 +11,7 @@ from coincide._inputs.values import to_list
 from coincide._reporting.coefficients import SCORE_LEVELS
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import Settings
+from coincide._reporting.steps import round_step
 
 _MOST_LABELS = 30
 _MOST_IN_MATRIX = 12
@@ -75,9 +76,7 @@ def _confusions(matrix: NDArray[np.float64], names: NDArray[Any]) -> list[Json]:
 def _bin(contents: Contents) -> tuple[Any, NDArray[Any]]:
     """Scores in ranges of a round width, each from its lower end up to its upper."""
     scores = contents.categories.values.astype(np.float64)
-    least = np.ptp(scores) / (_MOST_IN_MATRIX - 1.5)
-    power = 10 ** np.floor(np.log10(least))
-    width = next(step * power for step in (1, 2, 5, 10) if step * power >= least)
+    width = round_step(float(np.ptp(scores)) / (_MOST_IN_MATRIX - 2))
     bins = np.floor(scores / width + 1e-9)
     edges = (bins.min() + np.arange(np.ptp(bins) + 2)) * width
     names = np.array([f"{a:.12g} to <{b:.12g}" for a, b in pairwise(edges)])

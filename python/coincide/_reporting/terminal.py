@@ -9,12 +9,15 @@ from coincide._reporting.sections import Grid, Section, provenance, sections, su
 
 _INDENT = "  "
 _WIDEST_NAME = 40
-_NARROWEST_LAST_COLUMN = 12
+_MOST_WRAPPED_LINES = 2.5
 
 
 def to_text(document: Json, width: int) -> str:
     width = max(width, 60)
-    top = [f"{subject(document)}: {wording.counts(document['input'])}", *provenance(document)]
+    top = [
+        f"{subject(document)}: {wording.counts(document['input'])}",
+        *provenance(document["input"]),
+    ]
     blocks = [[line for text in top for line in _wrap(text, width)]]
     blocks += [_section(section, width) for section in sections(document)]
     blocks.append(_wrap(verdict(document), width))
@@ -50,11 +53,11 @@ def _grid(grid: Grid, width: int) -> list[str]:
         for index, (cell, room) in enumerate(zip(aligned, widths, strict=True)):
             padding = " " * (room - _columns(cell))
             line += _INDENT + (padding + cell if index in grid.numeric else cell + padding)
-        last, room = "".join(row[n_aligned:]), width - _columns(line) - len(_INDENT)
-        if room < _NARROWEST_LAST_COLUMN:
+        last, room = "".join(row[n_aligned:]).strip(), width - _columns(line) - len(_INDENT)
+        if len(last) > max(_MOST_WRAPPED_LINES * room, 0) or (last and room < 10):
             lines += [line, *(_wrap(last, width, 2 * _INDENT) if row is not grid.header else [])]
         else:
-            first, *rest = textwrap.wrap(last, room, break_on_hyphens=False) or [""]
+            first, *rest = textwrap.wrap(last, room, break_on_hyphens=False) if last else [""]
             lines += [line + _INDENT + first, *(" " * (width - room) + text for text in rest)]
     return [line.rstrip() for line in lines]
 

@@ -1,0 +1,61 @@
+"""What is reported beside the headline: groups, judges and controls."""
+
+import numpy as np
+
+import coincide
+from coincide import _core
+from coincide._diagnostics.levels import codes_in
+from coincide._files.options import listed
+from coincide._reporting import coefficients
+from coincide._reporting.headline import Parts, grouped, narrowed
+from coincide._reporting.plain import Json
+from coincide._reporting.settings import ALPHA, Settings
+
+
+def groups(parts: Parts, settings: Settings) -> Json | None:
+    if "by" not in parts.people._contents.per_item:
+        return None
+    name, ratings = settings.coefficient, grouped(parts)
+    table = coincide.by_group(
+        ratings,
+        coefficients.function_for(name, ratings, settings),
+        confidence_level=settings.confidence_level,
+    )
+    rows = [row | coefficients.readings(name, row["value"], row["low"]) for row in table.rows()]
+    return {"coefficient": name, "rows": rows}
+
+
+def judges(parts: Parts, settings: Settings) -> Json | None:
+    if not settings.judges:
+        return None
+    ratings = parts.everything
+    if parts.controls is not None:
+        ratings = narrowed(ratings._subset(~parts.controls, None))
+    present = [judge for judge in settings.judges if judge in ratings.raters]
+    weights, rows, notes = coefficients.weights_for(settings), [], []
+    if present:
+        table = coincide.judge_agreement(
+            ratings, judges=present, weights=weights, confidence_level=settings.confidence_level
+        )
+        rows, notes = table.rows(), [note for note in table.notes if note not in ratings.notes]
+    if absent := [judge for judge in settings.judges if judge not in present]:
+        notes.append(f"Only controls were labelled by {listed(absent)}.")
+    pooled = coefficients.describe(ALPHA, ratings, settings)
+    return {"weights": weights, "rows": rows, "pooled": pooled, "notes": notes}
+
+
+def controls(parts: Parts, settings: Settings) -> Json | None:
+    if parts.controls is None:
+        return None
+    alone = narrowed(parts.people._subset(parts.controls, None))
+    contents, items = alone._contents, np.flatnonzero(parts.controls).astype(np.uint32)
+    gold = contents.per_item["gold"]
+    answers = codes_in(contents.categories, gold.values)[gold.codes[items]]
+    n_right = _core.diagnostics.votes_for(contents.data, items, answers).sum()
+    return {
+        "n_items": alone.n_items,
+        "n_labels": alone.n_labels,
+        "gold_accuracy": n_right / alone.n_labels,
+        "alone": coefficients.describe(ALPHA, alone, settings),
+        "pooled": coefficients.describe(ALPHA, parts.people, settings),
+    }
