@@ -305,7 +305,7 @@ GROUPS = {
         "consensus": function(lambda r: co.consensus(r)),
         "noise_ceiling": function(lambda r: co.noise_ceiling(r)),
         "judge_agreement": function(lambda r: co.judge_agreement(r, judges=r.raters[:1])),
-        "drift": function(lambda r: co.drift(r), time="time"),
+        "drift": function(lambda r: co.drift(r, window=r.n_labels / 8), time="time"),
         "by_group": function(lambda r: co.by_group(r, co.fleiss_kappa), by="group"),
     },
 }
