@@ -1,5 +1,6 @@
 // Distances that must be taken pair by pair.
 #include <cmath>
+#include <numeric>
 #include <string>
 
 #include "coefficients/distances.hpp"
@@ -42,55 +43,18 @@ class Matrix final : public Distance {
   Lazy<SharedDistance> transposed_;
 };
 
-template <class Formula>
-class Computed final : public Distance {
+class OfSets final : public Distance {
  public:
-  Computed(size_t n_categories, double largest, Formula formula)
-      : Distance(n_categories), formula_(std::move(formula)), largest_(largest > 0 ? largest : 1) {}
-  double between(Code a, Code b) const override { return a == b ? 0 : formula_(a, b); }
-  double largest() const override { return largest_; }
-  size_t spread_cost(size_t n_codes) const override { return 4 * n_codes * n_codes; }
+  // From the Jaccard index of two unequal sets, and whether one holds the other.
+  using Similarity = double (*)(double jaccard, bool nested);
 
- private:
-  Formula formula_;
-  double largest_;
-};
+  OfSets(Rows<Code> sets, Similarity similarity)
+      : Distance(sets.size()), sets_(std::move(sets)), similarity_(similarity) {}
+  double largest() const override { return 1; }
+  size_t spread_cost(size_t n_codes) const override { return 10 * n_codes * n_codes; }
 
-template <class Formula>
-SharedDistance pairwise(size_t side, double largest, Formula formula) {
-  if (side > kMaxPairwiseCategories) {
-    throw InputError(
-        "this level or weighting compares every pair of distinct labels and is limited to 10,000 "
-        "of them, but the data has " +
-        std::to_string(side) + "; round or bin the labels, or use the interval or ordinal level");
-  }
-  auto computed = std::make_shared<Computed<Formula>>(side, largest, std::move(formula));
-  if (side > kMaxTabulated) return computed;
-  Buffer<double> cells(side * side);
-  for (Code a = 0; a < side; ++a) {
-    for (Code b = 0; b <= a; ++b)
-      cells[a * side + b] = cells[b * side + a] = computed->between(a, b);
-  }
-  return matrix_distance(std::move(cells), side, largest);
-}
-
-// For formulas of two scores that are largest between the ends of the scale.
-template <class Formula>
-SharedDistance scored(Scores scores, Formula formula) {
-  const size_t side = scores.size();
-  const auto [low, high] = std::minmax_element(scores.begin(), scores.end());
-  const double largest = side > 1 ? formula(*low, *high) : 1;
-  return pairwise(side, largest, [x = std::move(scores), formula](Code a, Code b) {
-    return x[a] == x[b] ? 0 : formula(x[a], x[b]);
-  });
-}
-
-// similarity(Jaccard index, whether one set holds the other), for unequal sets.
-template <class Similarity>
-SharedDistance on_sets(Rows<Code> members, Similarity similarity) {
-  const size_t side = members.size();
-  return pairwise(side, 1, [sets = std::move(members), similarity](Code a, Code b) {
-    const auto x = sets[a], y = sets[b];
+  double between(Code a, Code b) const override {
+    const auto x = sets_[a], y = sets_[b];
     size_t shared = 0;
     for (size_t i = 0, j = 0; i < x.size() && j < y.size();) {
       const Code left = x[i], right = y[j];
@@ -99,10 +63,81 @@ SharedDistance on_sets(Rows<Code> members, Similarity similarity) {
       j += right <= left;
     }
     const size_t joint = x.size() + y.size() - shared;
-    if (shared == joint) return 0.0;
-    return 1 - similarity(static_cast<double>(shared) / static_cast<double>(joint),
-                          shared == std::min(x.size(), y.size()));
-  });
+    if (shared == joint) return 0;
+    return 1 - similarity_(static_cast<double>(shared) / static_cast<double>(joint),
+                           shared == std::min(x.size(), y.size()));
+  }
+
+ private:
+  Rows<Code> sets_;
+  Similarity similarity_;
+};
+
+// A formula of two scores, whose spread is a loop that the compiler can vectorise.
+template <class Formula>
+class OfScores final : public Distance {
+ public:
+  OfScores(Scores scores, double largest, Formula formula)
+      : Distance(scores.size()), x_(std::move(scores)), formula_(formula), largest_(largest) {}
+  double between(Code a, Code b) const override { return apart(x_[a], x_[b]); }
+  double largest() const override { return largest_; }
+
+  void spread(std::span<const Code> codes, const double* masses, double* out) const override {
+    const size_t n = codes.size(), padded = (n + kLanes - 1) / kLanes * kLanes;
+    Buffer<double> x(padded, x_[0]), m(padded, 0.0);
+    for (size_t i = 0; i < n; ++i) x[i] = x_[codes[i]], m[i] = masses[i];
+    parallel_for(n, 4 * kLightGrain / (n + 1) + 1, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) {
+        double totals[kLanes] = {};
+        for (size_t j = 0; j < padded; j += kLanes) {
+          for (size_t k = 0; k < kLanes; ++k) totals[k] += m[j + k] * apart(x[i], x[j + k]);
+        }
+        out[i] = std::accumulate(totals, totals + kLanes, 0.0);
+      }
+    });
+  }
+
+ private:
+  static constexpr size_t kLanes = 32;
+
+  double apart(double x, double y) const {
+    const double distance = formula_(x, y);  // 0 / 0 for equal scores at an end of the scale
+    return x == y ? 0 : distance;
+  }
+
+  Scores x_;
+  Formula formula_;
+  double largest_;
+};
+
+SharedDistance pairwise(SharedDistance computed) {
+  const size_t side = computed->n_categories();
+  if (side > kMaxPairwiseCategories) {
+    throw InputError(
+        "this level or weighting compares every pair of distinct labels and is limited to 10,000 "
+        "of them, but the data has " +
+        std::to_string(side) + "; round or bin the labels, or use the interval or ordinal level");
+  }
+
+  if (side > kMaxTabulated) return computed;
+  Buffer<double> cells(side * side);
+  for (Code a = 0; a < side; ++a) {
+    for (Code b = 0; b <= a; ++b)
+      cells[a * side + b] = cells[b * side + a] = computed->between(a, b);
+  }
+  return matrix_distance(std::move(cells), side, computed->largest());
+}
+
+// For formulas of two scores that are largest between the ends of the scale.
+template <class Formula>
+SharedDistance scored(Scores scores, Formula formula) {
+  const auto [low, high] = std::minmax_element(scores.begin(), scores.end());
+  const double largest = !scores.empty() && *low < *high ? formula(*low, *high) : 1;
+  return pairwise(std::make_shared<OfScores<Formula>>(std::move(scores), largest, formula));
+}
+
+SharedDistance on_sets(Rows<Code> sets, OfSets::Similarity similarity) {
+  return pairwise(std::make_shared<OfSets>(std::move(sets), similarity));
 }
 
 }  // namespace

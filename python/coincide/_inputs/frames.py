@@ -74,8 +74,11 @@ def _check_names(present: list[Any], wanted: list[Hashable] | None) -> None:
 
 
 def read_columns(data: Any, names: Iterable[Any]) -> dict[Any, Column]:
-    """Encode the named columns of a table, letting go of each one's source as it is done."""
-    pending = named_columns(data, names)
+    return encode_columns(named_columns(data, names))
+
+
+def encode_columns(pending: list[tuple[Any, Any]]) -> dict[Any, Column]:
+    """Empties the list as it goes, so that each column's source can be freed."""
     columns = {}
     while pending:
         name, container = pending.pop(0)

@@ -11,7 +11,7 @@ from coincide._errors import InputError, check_choice
 from coincide._inputs.categories import as_values, resolve
 from coincide._inputs.columns import MISSING, Column, encode
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
-from coincide._inputs.frames import read_columns
+from coincide._inputs.frames import check_lengths, encode_columns, named_columns
 from coincide._inputs.times import to_times
 from coincide._inputs.values import Values, object_array, to_list
 
@@ -38,9 +38,16 @@ def read_long(
     if not item_names or len(set(main)) < len(main):
         raise InputError("item, rater and label must name different columns")
 
-    read = read_columns(data, [*main, *names.values()])
+    pending = named_columns(data, [*main, *names.values()])
+    per_row = {} if time is None else {"time": to_times(dict(pending)[time], time)}
+    names.pop("time", None)
+    coded = {*main, *names.values()}
+    pending[:] = [(name, column) for name, column in pending if name in coded]
+    read = encode_columns(pending)
     labels = read[label]
     refuse_empty(len(labels))
+    if per_row:
+        check_lengths({label: len(labels), time: len(per_row["time"])})
     for name in [*item_names, *(names[r] for r in ("rater", "cluster", "by") if r in names)]:
         refuse_null_ids(read[name], name, labels)
     columns = {role: read[name] for role, name in names.items()}
@@ -62,7 +69,7 @@ def read_long(
         for role in ("by", "cluster", "gold")
         if role in columns
     }
-    per_row = {"time": to_times(columns.pop("time"), time)} if "time" in columns else {}
+
     contents = assemble(
         items, columns.get("rater"), labels, per_row, duplicates, categories, missing
     )
