@@ -11,6 +11,8 @@
 // resample, a complete design or a small panel refits them by one sweep, which is exact for
 // complete rows. A crowd keeps them, and each item carries its share of the degrees of freedom
 // that they cost: a rater of three items, refitted to three copies of one, would seem flawless.
+#include <cmath>
+
 #include "coefficients/anova.hpp"
 #include "coefficients/rater_effects.hpp"
 
@@ -28,6 +30,7 @@ class TwoWay final : public AnovaOf<Label> {
     double n_linked = 0;
     for (const auto& rater : effects_.raters) n_linked += rater.information > 0;
     if (n_linked > 0) cost_of_rater_ = (effects_.n_raters - effects_.n_groups) / n_linked;
+    if (!refits_) restore_variation();
   }
 
   size_t n_sums() const override { return kFirstRater + 3 * refits_ * effects_.raters.size(); }
@@ -59,10 +62,12 @@ class TwoWay final : public AnovaOf<Label> {
     terms.add(kReciprocalSizes, 1 / n);
     terms.add(kWithin, spread_of(row, 0).squares);
     terms.add(kWithinDf, n - 1);
-    terms.add(kAboutRaters, about_raters);
-    terms.add(kAboutRatersDf, n - means_cost);
-    terms.add(kResiduals, residuals);
-    terms.add(kResidualsDf, n - 1 - cost_of_rater_ * effects_cost);
+    const double about_raters_df = n - means_cost;
+    const double residuals_df = n - 1 - cost_of_rater_ * effects_cost;
+    terms.add(kAboutRaters, about_raters_.apply(about_raters, about_raters_df));
+    terms.add(kAboutRatersDf, about_raters_df);
+    terms.add(kResiduals, residuals_.apply(residuals, residuals_df));
+    terms.add(kResidualsDf, residuals_df);
   }
 
   AnovaTable table(Sums sums) const override {
@@ -117,6 +122,40 @@ class TwoWay final : public AnovaOf<Label> {
     double mean() const { return df > 1e-6 ? total / df : kUndefined; }
   };
 
+  // Moves an item's squares away from their mean, which leaves their total as it is.
+  struct Stretch {
+    double extra = 0, mean = 0;
+    double apply(double squares, double df) const {
+      return squares + extra * (squares - mean * df);
+    }
+  };
+
+  // Fitted raters absorb a share h of each deviation, so the items' squares vary less than their
+  // total does between samples: in variance by 1 - h for independent residuals, and by (1 - h)^2
+  // for the item effects that scores share. Raters with one score take no part.
+  void restore_variation() {
+    double sums[kFirstRater] = {};
+    Terms terms;
+    for_blocks(0, n_rows(), [&](size_t first, size_t n) {
+      for (size_t row = first; row < first + n; ++row) {
+        if (n_labels(row) == 0) continue;
+        terms.clear();
+        add_terms(row, terms);
+        for (const Term& term : terms)
+          sums[term.sum] += static_cast<double>(weight(row)) * term.amount;
+      }
+    });
+    const auto [about_raters, residuals] = refit(sums);
+    if (std::isnan(residuals.mean())) return;
+    double kept = 0, comparisons = sums[kWithinDf];
+    for (const auto& rater : effects_.raters) {
+      if (rater.n_scores > 0) kept += (rater.n_scores - 1) * (1 - 1 / rater.n_scores);
+      comparisons -= rater.n_scores == 1 && rater.information > 0;
+    }
+    about_raters_ = {about_raters.df / kept - 1, about_raters.mean()};
+    residuals_ = {std::sqrt(std::max(comparisons / residuals.df, 1.0)) - 1, residuals.mean()};
+  }
+
   double centred(const Label& label) const {
     return (*scores_)[label.code] - effects_.raters[label.rater].mean;
   }
@@ -142,6 +181,7 @@ class TwoWay final : public AnovaOf<Label> {
   RaterEffects effects_;
   bool refits_;
   double cost_of_rater_ = 0;  // in degrees of freedom
+  Stretch about_raters_, residuals_;
 };
 
 }  // namespace
