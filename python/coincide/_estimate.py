@@ -270,7 +270,7 @@ class Estimate:
         band, supported = self.interpret(), self.interpret(supported=True)
         if math.isnan(self.value):
             return f", {band}"
-        return f", {band} (the interval supports {'this' if supported == band else supported})"
+        return f", {band} (lower limit: {supported})"
 
     def __float__(self) -> float:
         return self.value

@@ -10,8 +10,8 @@ def test_the_same_value_supports_a_higher_band_on_more_items():
     small, large = co.krippendorff_alpha(SMALL), co.krippendorff_alpha(LARGE)
     assert small.interpret() == large.interpret() == large.interpret(supported=True) == "reliable"
     assert small.interpret(supported=True) == "tentative"
-    assert "reliable (the interval supports tentative)" in str(small)
-    assert "reliable (the interval supports this)" in str(large)
+    assert "reliable (lower limit: tentative)" in str(small)
+    assert "reliable (lower limit: reliable)" in str(large)
 
 
 def test_a_scale_by_name_or_of_ones_own():
