@@ -1,5 +1,6 @@
 #include "bindings/common.hpp"
 #include "coefficients/fit.hpp"
+#include "resample/confidence.hpp"
 #include "tally/combine.hpp"
 #include "tally/id_hashes.hpp"
 #include "tally/score_moments.hpp"
@@ -57,10 +58,11 @@ Buffer<std::uint8_t> labelled_items(const Dataset& data) {
   return labelled;
 }
 
-// The model's coefficient at other sums. Its rows are still the model's, and must not be read.
-Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_labels) {
+// The model's coefficient at other sums. Its rows are still the model's.
+Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_labels,
+              Count most_labels) {
   if (view(sums).size() != model.items->n_sums()) throw py::value_error("not the model's sums");
-  model.totals = {copy_of(sums), n_items, n_labels, n_labels > n_items ? 2u : 1u};
+  model.totals = {copy_of(sums), n_items, n_labels, most_labels};
   model.agreement = model.items->evaluate(model.totals.sums);
   return model;
 }
@@ -95,6 +97,11 @@ void register_tallies(py::module_ module) {
     }));
   });
   module.def("with_sums", with_sums);
+  module.def("curve_from_moments", [](double value, double n, double squares, double cubes,
+                                      std::pair<double, double> range) {
+    const Moments observed{.n = n, .squares = squares, .cubes = cubes};
+    return ConfidenceCurve(value, observed, {range.first, range.second});
+  });
   module.def("gradient", [](const Fit& fit, bool published) {
     Buffer<double> gradient(fit.totals.sums.size(), 0.0);
     if (published) fit.items->published_gradient(fit.totals.sums, gradient);

@@ -199,3 +199,19 @@ def test_subsets_and_groups_are_disjoint(long_frame, assert_same):
 def test_reused_ids_can_be_vouched_for():
     shard = two_labels_each([1, 2])
     assert co.Tally.combine([tally(shard), tally(shard)], assume_disjoint=True).n_items == 4
+
+
+def test_preferences_keep_their_symmetry(assert_same):
+    rng = np.random.default_rng(0)
+    models = rng.permuted(np.tile(list("wxyz"), (600, 1)), axis=1)
+    frame = pd.DataFrame({"first": models[:, 0], "second": models[:, 1]})
+    frame["winner"] = np.where(rng.random(600) < 0.7, frame.min(axis=1), frame["first"])
+    frame["item"], frame["rater"] = np.divmod(np.arange(600), 12)
+
+    def ratings(rows):
+        return co.Ratings.from_pairs(rows, **{name: name for name in frame}, cluster="item")
+
+    total = sum(ratings(rows).tally() for _, rows in frame.groupby(frame.item % 3))
+    assert_same(pickle.loads(pickle.dumps(total)), ratings(frame))
+    with pytest.raises(co.InputError, match="preference"):
+        total + tally(two_labels_each([-1]), cluster="item")

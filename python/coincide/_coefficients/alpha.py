@@ -6,7 +6,7 @@ from coincide import _core
 from coincide._coefficients.distances import LEVELS, Level, from_level
 from coincide._errors import InputError, check_choice
 from coincide._estimate import Coefficient, Estimate, estimate
-from coincide._inputs.contents import Rated, contents_of
+from coincide._inputs.contents import Rated, contents_of, is_condensed
 
 
 def krippendorff_alpha(
@@ -42,6 +42,10 @@ def krippendorff_alpha(
     >>> round(co.krippendorff_alpha(ratings, "nominal").value, 4)
     0.5333
     """
+    if is_condensed(ratings) and level == "interval" and endpoints is None and period is None:
+        from coincide._tally.estimates import interval_alpha
+
+        return interval_alpha(ratings)
     contents = contents_of(ratings)
     categories = contents.categories
     notes: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from coincide._estimate import Coefficient, Estimate, warn_undefined
 from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.categories import Categories
-from coincide._inputs.contents import Contents, Rated, contents_of
+from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed
 
 # For each living data set, its one-way (True) and two-way analysis, which the forms share.
 _analyses: WeakKeyDictionary[_core.Dataset, dict[bool, tuple[Categories, _core.Fit]]]
@@ -143,6 +143,10 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
     (0.825, 13.75, 3, 6)
     """
     chosen = parse_form(form)
+    if is_condensed(ratings) and chosen.model == "1":
+        from coincide._tally.estimates import one_way_icc
+
+        return one_way_icc(ratings, chosen)
     result = unwarned_icc(contents_of(ratings), chosen)
     if math.isnan(result.value):
         warn_undefined(f"ICC({chosen}): {result.notes[0]}")

@@ -44,6 +44,11 @@ def contents_of(ratings: object) -> Contents:
     return contents
 
 
+def is_condensed(ratings: object) -> bool:
+    """Whether it is a Tally that has moments of its scores in place of contents."""
+    return getattr(ratings, "condensed", None) is True
+
+
 def refuse_empty(size: int) -> None:
     if size == 0:
         raise InputError("the input is empty or every label is missing; pass at least one label")
