@@ -32,7 +32,9 @@ def assert_alike(tally, whole, tolerance=1e-11, textbook=True):
         assert ours.notes == theirs.notes
         if textbook or method == "t":
             expected = theirs.confidence_interval(method=method)[:2]
-            assert ours.confidence_interval(method=method)[:2] == pytest.approx(expected, rel=tolerance)
+            assert ours.confidence_interval(method=method)[:2] == pytest.approx(
+                expected, rel=tolerance
+            )
 
 
 @pytest.mark.parametrize("seed", range(3))
