@@ -40,8 +40,7 @@ def _document(source: Source, settings: Settings, options: Json, progress: Progr
     coefficients.check_level(categories, settings)
 
     progress("Computing intervals")
-    names = coefficients.choose(labels, categories, settings)
-    described = {name: coefficients.describe(name, labels, settings, True) for name in names}
+    described, omitted = coefficients.describe_all(labels, categories, settings)
     progress("Looking at labels, raters and items")
     document = {
         "schema": SCHEMA,
@@ -69,7 +68,7 @@ def _document(source: Source, settings: Settings, options: Json, progress: Progr
         **_diagnoses(parts, settings),
         "gate": None,
     }
-    notes = [*_advice(parts, categories, settings), *source.labels.notes]
+    notes = [*omitted, *_advice(parts, categories, settings), *source.labels.notes]
     return document | {"notes": notes}
 
 

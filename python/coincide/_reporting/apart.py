@@ -2,10 +2,11 @@
 
 import numpy as np
 
-import coincide
 from coincide import _core
+from coincide._diagnostics import by_group
 from coincide._diagnostics.levels import codes_in
 from coincide._files.options import listed
+from coincide._judging import judge_agreement
 from coincide._reporting import coefficients
 from coincide._reporting.headline import Parts, grouped, narrowed
 from coincide._reporting.plain import Json
@@ -16,13 +17,14 @@ def groups(parts: Parts, settings: Settings) -> Json | None:
     if "by" not in parts.people._contents.per_item:
         return None
     name, ratings = settings.coefficient, grouped(parts)
-    table = coincide.by_group(
+    table = by_group(
         ratings,
-        coefficients.function_for(name, ratings, settings),
+        name,
         confidence_level=settings.confidence_level,
+        **coefficients.arguments(name, ratings, settings),
     )
     rows = [row | coefficients.readings(name, row["value"], row["low"]) for row in table.rows()]
-    return {"coefficient": name, "rows": rows}
+    return {"coefficient": name, "rows": rows, "notes": table.notes}
 
 
 def judges(parts: Parts, settings: Settings) -> Json | None:
@@ -34,7 +36,7 @@ def judges(parts: Parts, settings: Settings) -> Json | None:
     present = [judge for judge in settings.judges if judge in ratings.raters]
     weights, rows, notes = coefficients.weights_for(settings), [], []
     if present:
-        table = coincide.judge_agreement(
+        table = judge_agreement(
             ratings, judges=present, weights=weights, confidence_level=settings.confidence_level
         )
         rows, notes = table.rows(), [note for note in table.notes if note not in ratings.notes]

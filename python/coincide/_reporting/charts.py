@@ -169,9 +169,9 @@ def _bands(scale: Json | None, axis: Axis) -> list[Band]:
     ]
 
 
-def _axis(title: str, values: Sequence[float]) -> Axis:
-    """About five round ticks that enclose the values."""
-    step = round_step((max(values) - min(values)) / 7)
+def _axis(title: str, values: Sequence[float], most_steps: int = 7) -> Axis:
+    """Round ticks that enclose the values."""
+    step = round_step((max(values) - min(values)) / most_steps)
     steps = range(math.floor(min(values) / step + 1e-9), math.ceil(max(values) / step - 1e-9) + 1)
     ticks = [(i * step, f"{i * step:,.10g}") for i in steps]
     return Axis(title, ticks[0][0], ticks[-1][0], ticks)
@@ -179,7 +179,7 @@ def _axis(title: str, values: Sequence[float]) -> Axis:
 
 def _count_axis(title: str, counts: Sequence[int]) -> Axis:
     if max(counts) < 20 * min(counts):
-        return _axis(title, [0, max(6, 1.05 * max(counts))])
+        return _axis(title, [0, max(6, 1.05 * max(counts))], most_steps=4)
     low, high = min(counts) / 1.3, max(counts) * 1.3
     powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
     return Axis(title, low, high, [(10**p, f"{10**p:,}") for p in powers], logarithmic=True)

@@ -1,8 +1,6 @@
 """The coefficients that suit a level, each with its intervals and its reading."""
 
 import math
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import coincide
@@ -14,7 +12,7 @@ from coincide._inputs.categories import Categories
 from coincide._ratings import Ratings
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA, COEFFICIENTS, Settings
-from coincide._scales import scale_named
+from coincide._scales import SCALES, resolve_scale
 
 SET_LEVELS = ("masi", "jaccard")
 SCORE_LEVELS = ("ordinal", "interval", "ratio", "polar", "circular")
@@ -58,7 +56,7 @@ def weights_for(settings: Settings) -> str | None:
     return _WEIGHTS_OF_LEVEL.get(settings.level or "")
 
 
-def choose(labels: Any, categories: Categories | None, settings: Settings) -> list[str]:
+def _choose(labels: Any, categories: Categories | None, settings: Settings) -> list[str]:
     """The names of the coefficients to show, in their order."""
     names = {ALPHA, settings.coefficient, *settings.also}
     if settings.level == "interval" or settings.icc_form:
@@ -84,12 +82,29 @@ def arguments(name: str, labels: Any, settings: Settings) -> Json:
     return {"weights": settings.weights if name == "percent_agreement" else weights_for(settings)}
 
 
-def function_for(name: str, labels: Any, settings: Settings) -> Callable[[Any], Estimate]:
-    return partial(getattr(coincide, name), **arguments(name, labels, settings))
+def compute(name: str, labels: Any, settings: Settings) -> Estimate:
+    estimate: Estimate = getattr(coincide, name)(labels, **arguments(name, labels, settings))
+    return estimate
+
+
+def describe_all(
+    labels: Any, categories: Categories | None, settings: Settings
+) -> tuple[Json, list[str]]:
+    """The coefficients by name, and notes on any that nobody asked for and that cannot be had."""
+    asked = {ALPHA, settings.coefficient, *settings.also, settings.icc_form and "icc"}
+    described, notes = {}, []
+    for name in _choose(labels, categories, settings):
+        try:
+            described[name] = describe(name, labels, settings, over_raters=True)
+        except InputError as error:
+            if name in asked:
+                raise
+            notes.append(f"{name} is not shown: {error}.")
+    return described, notes
 
 
 def describe(name: str, labels: Any, settings: Settings, over_raters: bool = False) -> Json:
-    estimate = function_for(name, labels, settings)(labels)
+    estimate = compute(name, labels, settings)
     level = settings.confidence_level
     interval: Any = (
         estimate.confidence_interval(level)
@@ -120,17 +135,14 @@ def readings(name: str, value: float, low: float) -> Json:
     """The band of the value, and that of its interval's lower end."""
     if name == "percent_agreement":
         return {"reading": None, "reading_low": None}
-    scale = scale_named(_scale_name(name))
+    scale = resolve_scale(None, name)
     return {"reading": scale.band(value), "reading_low": scale.band(low)}
 
 
-def _scale_name(name: str) -> str:
-    return {ALPHA: "krippendorff", "icc": "koo_li"}.get(name, "landis_koch")
-
-
 def _scale(name: str) -> Json:
-    scale = scale_named(_scale_name(name))
-    return {"name": _scale_name(name), "edges": scale.edges, "bands": scale.names}
+    scale = resolve_scale(None, name)
+    known_as = next(key for key, each in SCALES.items() if each is scale)
+    return {"name": known_as, "edges": scale.edges, "bands": scale.names}
 
 
 def _n_raters(labels: Any) -> int:

@@ -13,7 +13,7 @@ from coincide._errors import InputError
 from coincide._files.options import option
 from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
-from coincide._reporting.coefficients import function_for
+from coincide._reporting.coefficients import compute
 from coincide._reporting.headline import Parts
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA, Settings
@@ -38,7 +38,7 @@ def rater_table(parts: Parts, settings: Settings) -> Table:
     )
     if parts.controls is None and settings.endpoints is None:
         return table
-    alpha = function_for(ALPHA, parts.headline, settings)(parts.headline)
+    alpha = compute(ALPHA, parts.headline, settings)
     active = parts.people._contents.data.labels_per_rater() > 0
     without = _core.inference.values_without_raters(alpha._fit)[active]
     return Table({name: table[name] for name in table} | {"alpha_without": without}, table.notes)

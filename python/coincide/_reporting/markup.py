@@ -60,7 +60,7 @@ def _track(row: Span, chart: Intervals) -> str:
 def _bars(chart: Bars) -> str:
     longest = max(chart.shares) or 1
     rows = "".join(
-        f'{_name(name)}<div class="bar"><i style="width:{0.78 * share / longest:.2%}"></i>'
+        f'{_name(name)}<div class="bar"><i style="width:{share / longest:.2%}"></i>'
         f"{escape(wording.percent(share))}</div>"
         for name, share in zip(chart.names, chart.shares, strict=True)
     )

@@ -16,6 +16,7 @@ _SCALE_CREDITS = {
     "landis_koch": "Landis and Koch",
     "koo_li": "Koo and Li",
 }
+_SKEWED = "The labels are skewed"
 _MOST_IN_A_LINE = 6
 _LONGEST_REPEATED = 24
 
@@ -84,15 +85,12 @@ def verdict(document: Json) -> str:
     if (low := gate["low"]) is None:
         return f"FAILED: {title} or its interval is undefined, so it does not reach {threshold:g}."
     digits = next((d for d in range(3, 12) if round(low, d) != round(threshold, d)), 3)
-    text = (
-        f"{'PASSED' if gate['passed'] else 'FAILED'}: the interval of {title} starts at "
-        f"{low:.{digits}f}, {'below' if low < threshold else 'which reaches'} {threshold:g}."
-    )
+    side = "below" if low < threshold else "which reaches"
+    text = f"the interval of {title} starts at {low:.{digits}f}, {side} {threshold:g}."
     if failed := gate["failed_groups"]:
-        text += (
-            f" It falls short in {count(len(failed), 'group')}: {_some(list(map(name, failed)))}."
-        )
-    return text
+        groups = f"{count(len(failed), 'group')} ({_some(list(map(name, failed)))})"
+        return f"FAILED in {groups}. With all groups pooled, {text}"
+    return f"{'PASSED' if gate['passed'] else 'FAILED'}: {text}"
 
 
 def _some(texts: Sequence[str], total: int | None = None) -> str:
@@ -122,7 +120,7 @@ def _agreement(document: Json) -> Section:
     apart = [key for key in ("judges", "controls") if document[key]]
     scope = [f"{name(document['level'])} level"]
     scope += [f"{wording.counts(document)} without the {' and '.join(apart)}"] * bool(apart)
-    scope += ["all groups pooled"] * bool(document["groups"])
+    scope += ["groups pooled"] * bool(document["groups"])
     scope += ["intervals over clusters"] * (document["resampled"] == "clusters")
     scales = dict.fromkeys(row["scale"]["name"] for row in described if row["scale"])
     caption = (
@@ -135,11 +133,20 @@ def _agreement(document: Json) -> Section:
         "Agreement",
         "; ".join(scope),
         Grid(header, rows, range(1, len(header) - 1)),
-        list(dict.fromkeys(cell_text(note) for row in described for note in row["notes"])),
+        _remarks(document["coefficients"]),
         charts.coefficients(described),
         caption,
         terminal_rows=len(rows),
     )
+
+
+def _remarks(coefficients: Json) -> list[str]:
+    """The coefficients' notes, each once. That on skew differs only in the coefficient it cites."""
+    remarks: dict[str, str] = {}
+    for row in (coefficients[ALPHA], *coefficients.values()):
+        for note in row["notes"]:
+            remarks.setdefault(_SKEWED if note.startswith(_SKEWED) else note, cell_text(note))
+    return list(remarks.values())
 
 
 def _groups(found: Json, document: Json) -> Section:
@@ -155,6 +162,7 @@ def _groups(found: Json, document: Json) -> Section:
         "Groups",
         f"{wording.title(coefficient)} in {count(len(rows), 'group')}, lowest first",
         Grid(header, rows, range(1, 4)),
+        [cell_text(note) for note in found["notes"] if note not in coefficient["notes"]],
         chart=charts.groups(lowest_first, coefficient),
         terminal_rows=8,
     )
@@ -169,6 +177,7 @@ def _judges(found: Json, document: Json) -> Section:
         "gap",
         _interval_heading(document),
         "kappa",
+        "people's",
     ]
     rows = [
         [
@@ -179,6 +188,7 @@ def _judges(found: Json, document: Json) -> Section:
             number(row["difference"], "+"),
             interval(row, "+"),
             number(row["kappa"]),
+            number(row["human_kappa"]),
         ]
         for row in found["rows"]
     ]
@@ -188,7 +198,7 @@ def _judges(found: Json, document: Json) -> Section:
         "Judges",
         "agreement with a random person, beside that of two people"
         + (f" ({name(weights)} weights)" if weights else ""),
-        Grid(header, rows, range(1, 7)),
+        Grid(header, rows, range(1, 8)),
         [
             f"{wording.title(pooled)} would be {number(pooled['value'])} with them pooled in.",
             *map(cell_text, found["notes"]),
@@ -271,6 +281,7 @@ def _raters(found: Json, document: Json) -> Section | None:
         Grid(header, rows, range(1, 5 + gold)),
         chart=charts.raters(found),
         caption="Diamonds are flagged raters: further below the rest than chance explains. "
+        * bool(found["n_flagged"])
         + f"{n_plotted:,} of the raters are drawn. " * (n_plotted < found["n_raters"])
         + "The command 'coincide raters' lists them all.",
     )
