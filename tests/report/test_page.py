@@ -10,7 +10,8 @@ import coincide as co
 
 WIDTHS = {"laptop": 1280, "tablet": 768, "phone": 340}
 OUTSIDE_ITS_CARD = """() => [...document.querySelectorAll('section *')].filter(element => {
-  const box = element.getBoundingClientRect(), card = element.closest('section').getBoundingClientRect();
+  const box = element.getBoundingClientRect();
+  const card = element.closest('section').getBoundingClientRect();
   return box.width && (box.left < card.left || box.right > card.right);
 }).map(element => element.outerHTML.slice(0, 200))"""
 
