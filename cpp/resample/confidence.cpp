@@ -14,9 +14,10 @@ struct Evidence {
 constexpr Evidence kEnoughForBootstrap{100, 20};
 constexpr Evidence kEnoughForMoments{200, 50};
 
-// Binding the prior copies the rows. Data this large and this informative does without.
-constexpr size_t kLargeRows = 50'000;
-constexpr double kAmplyInformative = 1000;
+// Binding the prior copies the rows, and data with this many distinct ones does without. Rows that
+// name raters need more: they can be all different while a rare label is still hardly seen.
+constexpr Evidence kProfilesWithoutPrior{5000, 400};
+constexpr Evidence kPatternsWithoutPrior{50'000, 1000};
 
 constexpr double kFarthestDrawn = 2.88;  // as a normal deviate; four draws lie beyond it
 
@@ -159,9 +160,11 @@ double pvalue_of(const std::function<Interval(double)>& interval_at, double null
 
 ConfidenceCurve confidence_curve(const Fit& fit, Range range) {
   if (std::isnan(fit.agreement.value)) return {};
-  if (fit.items->n_rows() >= kLargeRows) {
+  const bool pooled = std::holds_alternative<Binder<LabelCount>>(fit.definition.bind);
+  const Evidence enough = pooled ? kProfilesWithoutPrior : kPatternsWithoutPrior;
+  if (static_cast<double>(fit.items->n_rows()) > enough.n_units) {
     ConfidenceCurve plain(units_of(fit, fit.items), fit.totals.sums, range);
-    if (plain.n_informative() >= kAmplyInformative) return plain;
+    if (plain.n_informative() >= enough.n_informative) return plain;
   }
   return ConfidenceCurve(units_of(fit, bind_with_prior(fit)), range);
 }
