@@ -23,15 +23,15 @@ class Crosstab {
   void add(Code own, Code other);
   void add(const Comparisons& comparisons, Code cell, double weight = 1);
 
-  // The category whose share most exceeds that in the references, with both shares. It is kMissing
-  // if there is none, or has_many_scores. Call it before finish(), which mirrors the margins.
+  Disagreement finish();
+
+  // After finish(): the category whose share most exceeds that in the references, with both shares.
+  // It is kMissing if there is none, or has_many_scores.
   struct Favourite {
     Code code;
     double share, share_in_references;
   };
   Favourite favourite() const;
-
-  Disagreement finish();
 
   // After finish(): a label's term in the linearisation of observed - (1 - kappa) * expected. The
   // terms sum to 0, and kappa's variance is their mean square over n * expected^2.

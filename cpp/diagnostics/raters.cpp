@@ -31,8 +31,8 @@ Buffer<RaterAgreement> rater_agreement(const Comparisons& comparisons,
           };
           crosstab.clear();
           for (const Code cell : cells) crosstab.add(comparisons, cell);
-          const auto [favourite, share, share_in_references] = crosstab.favourite();
           const auto [n, observed, expected] = crosstab.finish();
+          const auto [favourite, share, share_in_references] = crosstab.favourite();
           const double variance = mean(!comparisons.includes_own, [&](Code cell) {
             const double residual = crosstab.residual(comparisons, cell);
             return residual * residual;
@@ -61,7 +61,7 @@ std::pair<double, double> pooled_residuals(const Comparisons& comparisons) {
   for_each_cell([&](Code cell, double count) {
     const double residual = crosstab.residual(comparisons, cell);
     squares += count * residual * residual;
-    cubes += count * residual * residual * residual;
+    cubes += count * residual * residual * std::max(residual, 0.0);
   });
   const double variance = squares / n;
   return {variance, cubes / n / (variance * std::sqrt(variance))};

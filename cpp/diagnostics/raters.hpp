@@ -17,7 +17,8 @@ Buffer<RaterAgreement> rater_agreement(const Comparisons& comparisons,
                                        std::span<const double> scores);
 
 // The variance and skewness of Crosstab::residual over all labels: how much one label of a rater
-// who is like the rest varies.
+// who is like the rest varies. The skewness is that of the upper side alone: with a rare label,
+// large residuals of both signs would cancel and hide a long tail.
 std::pair<double, double> pooled_residuals(const Comparisons& comparisons);
 
 // For each wanted rater, the mean over their items of the co-raters' mean value. NaN values are

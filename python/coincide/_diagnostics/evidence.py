@@ -17,6 +17,8 @@ Floats = NDArray[np.float64]
 FALSE_DISCOVERY_RATE = 0.05
 POOR_SHARE = 0.5  # of the other raters' kappa
 _MOSTLY = 0.9  # the share of one label at which a rater is said to give little else
+_UNSEEN_MISTAKES = 3
+_LARGE_MISTAKE = 4  # times the distance expected by chance
 
 
 def adjusted(p_values: Floats) -> Floats:
@@ -85,15 +87,20 @@ def wilson(share: Floats, n: Floats, confidence_level: float) -> tuple[Floats, F
     return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
-def kappa_interval(raters: NDArray[Any], confidence_level: float) -> tuple[Floats, Floats]:
+def kappa_interval(
+    raters: NDArray[Any], nominal: bool, confidence_level: float
+) -> tuple[Floats, Floats]:
     """Wilson's interval for the observed disagreement, over the expected one.
 
     The number of labels is replaced by that at which a proportion has kappa's own variance, so the
-    interval has the large-sample width, yet stays open for a rater who made no mistake.
+    interval has the large-sample width, yet stays open for a rater who made no mistake. A short
+    record may lack the rare, large mistakes, so the variance is taken with a few of them added.
     """
-    n, observed, variance = raters["n"], raters["observed"], raters["variance"]
-    varies = variance > 1e-12 * observed**2
-    effective = np.where(varies, ratio((n - 1) * observed * (1 - observed), variance), n)
+    n, observed, expected = raters["n"], raters["observed"], raters["expected"]
+    typical = np.nansum(n * expected) / max(n.sum(), 1)
+    mistake = 1 if nominal else np.minimum(1, _LARGE_MISTAKE * np.maximum(expected, typical))
+    as_proportion = n * observed * (1 - observed) + _UNSEEN_MISTAKES * mistake
+    effective = ratio(n * as_proportion, n * raters["variance"] + _UNSEEN_MISTAKES * mistake**2)
     least, most = wilson(observed, effective, confidence_level)
-    low, high = (1 - ratio(limit, raters["expected"]) for limit in (most, least))
-    return np.maximum(low, np.minimum(-1, high)), high
+    low, high = (1 - ratio(limit, expected) for limit in (most, least))
+    return np.maximum(low, np.minimum(-1, 1 - ratio(observed, expected))), high

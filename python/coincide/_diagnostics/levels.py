@@ -40,8 +40,8 @@ class Metric(NamedTuple):
         return from_level(self.level, categories, None, period)
 
     def scores(self) -> NDArray[np.float64] | None:
-        """By category, if one label can be higher than another."""
-        if self.level not in _SCORED_LEVELS:
+        """By category, if one label can be higher than another whatever the sides are called."""
+        if self.level not in _SCORED_LEVELS or self.contents.data.mirror:
             return None
         return self.contents.categories.scores(f"level={self.level!r}")
 

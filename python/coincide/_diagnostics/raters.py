@@ -82,7 +82,7 @@ def rater_stats(
         "agreement": 1 - peers["observed"],
         "kappa": kappa_of(peers),
         "alpha_without": _alpha_without(metric),
-        **_gold_columns(gold, len(peers), confidence_level),
+        **_gold_columns(gold, metric, confidence_level),
         "favoured_label": labels_or_none(contents.categories.values, peers["favourite"]),
         "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
         "score_bias": peers["score_bias"],
@@ -104,13 +104,19 @@ def _alpha_without(metric: Metric) -> Floats:
     return _core.inference.values_without_raters(_core.Fit(definition, metric.contents.data))
 
 
-def _gold_columns(gold: NDArray[Any] | None, size: int, level: float) -> dict[str, NDArray[Any]]:
+def _gold_columns(
+    gold: NDArray[Any] | None, metric: Metric, confidence_level: float
+) -> dict[str, NDArray[Any]]:
     if gold is None:
+        size = metric.contents.data.n_rater_ids
         n, figures = np.zeros(size), [np.full(size, np.nan)] * len(_GOLD_FIGURES)
     else:
         n, accuracy = gold["n"], 1 - gold["observed"]
-        figures = [accuracy, *evidence.wilson(accuracy, n, level)]
-        figures += [kappa_of(gold), *evidence.kappa_interval(gold, level)]
+        figures = [accuracy, *evidence.wilson(accuracy, n, confidence_level)]
+        figures += [
+            kappa_of(gold),
+            *evidence.kappa_interval(gold, metric.level == "nominal", confidence_level),
+        ]
     named = {f"gold_{name}": figure for name, figure in zip(_GOLD_FIGURES, figures, strict=True)}
     return {"n_gold": n.astype(np.int64), **named}
 
