@@ -1,7 +1,7 @@
 """How far raters agree: alpha, the kappa family, Gwet's AC and ICC, with intervals."""
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING
 
 from coincide import _config
 from coincide._coefficients.alpha import krippendorff_alpha
@@ -20,28 +20,76 @@ from coincide._core import __version__
 from coincide._errors import InputError, UndefinedAgreementWarning
 from coincide._estimate import Estimate
 from coincide._ratings import Ratings
+from coincide._scales import Scale
 from coincide._table import Table
+
+if TYPE_CHECKING:
+    from coincide._coefficients.icc import icc
+    from coincide._coefficients.indices import kappa_indices
+    from coincide._coefficients.light import light_kappa
+    from coincide._diagnostics import (
+        by_group,
+        category_stats,
+        consensus,
+        drift,
+        item_stats,
+        items_needed,
+        overlap_stats,
+        pairwise_agreement,
+        rater_stats,
+    )
+    from coincide._files import read
+    from coincide._inference.comparison import compare
+    from coincide._judging import held_out_score, judge_agreement, noise_ceiling, position_bias
+    from coincide._reporting import Report, report
+    from coincide._tally import Tally
+    from coincide.compat import patch, unpatch
+
 
 __all__ = [
     "Estimate",
     "InputError",
     "Ratings",
+    "Report",
+    "Scale",
     "Table",
+    "Tally",
     "UndefinedAgreementWarning",
     "__version__",
     "brennan_prediger",
+    "by_group",
+    "category_stats",
     "cohen_kappa",
     "coincidence_matrix",
+    "compare",
     "conger_kappa",
+    "consensus",
     "contingency_table",
+    "drift",
     "fleiss_kappa",
     "get_num_threads",
     "gwet_ac",
+    "held_out_score",
+    "icc",
+    "item_stats",
+    "items_needed",
+    "judge_agreement",
+    "kappa_indices",
     "krippendorff_alpha",
+    "light_kappa",
+    "noise_ceiling",
+    "overlap_stats",
+    "pairwise_agreement",
+    "patch",
     "percent_agreement",
+    "position_bias",
+    "rater_stats",
+    "read",
+    "report",
     "scott_pi",
     "set_num_threads",
     "show_config",
+    "unpatch",
 ]
 
 # Imported on first use, to keep `import coincide` quick.
@@ -50,7 +98,6 @@ _HOMES = {
     "_coefficients.light": ["light_kappa"],
     "_coefficients.indices": ["kappa_indices"],
     "_inference.comparison": ["compare"],
-    "_scales": ["Scale"],
     "_diagnostics": [
         "by_group",
         "category_stats",
@@ -70,12 +117,20 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            globals()[name] = getattr(importlib.import_module(f"coincide.{home}"), name)
-            return globals()[name]
-    raise AttributeError(f"module 'coincide' has no attribute {name!r}")
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name in ("compat", "dask"):
+            return importlib.import_module(f"coincide.{name}")
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"coincide.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'coincide' has no attribute {name!r}")
 
 
 _config.apply_environment()

@@ -4,7 +4,7 @@ import math
 import sys
 import warnings
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -274,6 +274,12 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else repr(self)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Estimate cannot be pickled; keep its value and interval, or a tally")
 
     def __repr__(self) -> str:
         _, title, variant, _ = self._coefficient
