@@ -22,11 +22,12 @@ LEVELS = ("nominal", "ordinal", "interval", "ratio", "polar", "circular", "masi"
 MAX_FUNCTION_CATEGORIES = 5_000
 
 
-def from_weights(weights: Weights, categories: Categories) -> Distance:
+def from_weights(weights: Weights, categories: Categories, *, symmetric: bool = False) -> Distance:
+    """`symmetric` is for coefficients in which neither of two labels comes first."""
     if weights is None:
         return Distance.nominal(categories.size)
     if not isinstance(weights, str):
-        return _from_matrix(weights, categories)
+        return _from_matrix(weights, categories, symmetric)
     check_choice("weights", weights, WEIGHTS)
     scores = categories.scores(f"weights={weights!r}")
     match weights:
@@ -122,10 +123,10 @@ def _from_function(function: Callable[[Any, Any], float], categories: Categories
             f"{MAX_FUNCTION_CATEGORIES:,} of them, but the data has {size:,}; bin the labels"
         )
     labels = to_list(categories.values)
-    # The last label, as a ratio of differences may be 0/0 on the first.
-    if abs(own := function(labels[-1], labels[-1])) > 1e-6:
+    probe = next(filter(None, labels), None)  # on two zeros or empty sets, a ratio is 0/0
+    if probe is not None and abs(own := function(probe, probe)) > 1e-6:
         raise InputError(
-            f"the distance between {labels[-1]!r} and itself is {own}, not 0; if the function is "
+            f"the distance between {probe!r} and itself is {own}, not 0; if the function is "
             "a similarity, pass one that returns 1 - similarity"
         )
     matrix = np.zeros((size, size))
@@ -140,7 +141,7 @@ def _from_function(function: Callable[[Any, Any], float], categories: Categories
     return Distance.matrix(matrix, size, matrix.max())
 
 
-def _from_matrix(weights: Any, categories: Categories) -> Distance:
+def _from_matrix(weights: Any, categories: Categories, symmetric: bool) -> Distance:
     """Agreement weights have ones on the diagonal, and disagreement weights zeros."""
     labels, size = to_list(categories.values), categories.size
     if is_pandas(weights, "DataFrame") and not is_pandas(weights.columns, "RangeIndex"):
@@ -163,10 +164,11 @@ def _from_matrix(weights: Any, categories: Categories) -> Distance:
             f"({listing(labels)}); build the ratings with the full scale as categories="
         )
     if np.isfinite(matrix).all():
+        cells = (matrix + matrix.T) / 2 if symmetric else matrix
         if (matrix.diagonal() == 1).all() and matrix.max() <= 1:
-            return Distance.matrix(1 - matrix, size, 1.0)
+            return Distance.matrix(1 - cells, size, 1.0)
         if not matrix.diagonal().any() and matrix.min() >= 0:
-            return Distance.matrix(matrix, size, matrix.max())
+            return Distance.matrix(cells, size, matrix.max())
     raise InputError(
         "a weight matrix must be finite, and hold either agreement (ones on the diagonal, nothing "
         "above 1) or disagreement (zeros on the diagonal, nothing negative)"

@@ -24,7 +24,8 @@ def weighted(
     weights: Weights,
     kind: type[Estimate] = Estimate,
 ) -> Estimate:
-    distance = from_weights(weights, contents.categories)
+    ordered_pairs = name in ("cohen_kappa", "light_kappa")
+    distance = from_weights(weights, contents.categories, symmetric=not ordered_pairs)
     variant = (
         "" if weights is None else f"{weights if isinstance(weights, str) else 'custom'} weights"
     )
