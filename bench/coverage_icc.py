@@ -82,10 +82,8 @@ def simulate(rng, design, shape):
 def truths(design, shape):
     """From the variances and covariances of a million complete items, without the library."""
     rng, k = np.random.default_rng(0), design.n_scores
-    if design.crowd:
-        biases = BIAS * rng.normal(size=(1_000_000, k))
-    else:
-        biases = panel_biases(design, 1_000_000)
+    n = 1_000_000
+    biases = BIAS * rng.normal(size=(n, k)) if design.crowd else panel_biases(design, n)
     scores = draw_scores(rng, design, shape, biases)
     covariance = np.cov(scores.T)
     item = (covariance.sum() - covariance.trace()) / (k * (k - 1))
@@ -95,7 +93,7 @@ def truths(design, shape):
         twins = draw_scores(rng, design, shape, biases)
         residual -= np.cov(scores.ravel(), twins.ravel())[0, 1]
     pooled = scores.var() - within  # a one-way analysis takes the biases for noise
-    sizes = rng.binomial(k, 1 - design.gaps, 1_000_000)
+    sizes = rng.binomial(k, 1 - design.gaps, n)
     return {
         "1,1": pooled / (pooled + within),
         "A,1": item / (item + within),

@@ -8,10 +8,11 @@ from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form, parse_form
 from coincide._errors import InputError
 from coincide._estimate import Coefficient, Estimate, warn_undefined
-from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed
+
+_SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
 
 # For each living data set, its one-way (True) and two-way analysis, which the forms share.
 _analyses: WeakKeyDictionary[_core.Dataset, dict[bool, tuple[Categories, _core.Fit]]]
@@ -54,10 +55,6 @@ class IccEstimate(Estimate):
         """One-sided, from the F test; with clusters, from a t test over them."""
         return self.test().pvalue
 
-    def test(self, *, alternative: str = "greater", method: str = "auto") -> ChanceTest:
-        """Test that the ICC is 0."""
-        return chance_test(self, alternative=alternative, method=method)
-
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
         if self._contents.data.has_clusters:
             raise InputError(
@@ -69,6 +66,30 @@ class IccEstimate(Estimate):
         low, high = self._table.limits(self._form, level)
         # A limit past the pole comes back round from above 1.
         return ConfidenceInterval(low if low <= 1 else -math.inf, high if high <= 1 else 1.0, "f")
+
+    def _default_interval(self, level: float) -> ConfidenceInterval:
+        interval = super()._default_interval(level)
+        if self._contents.categories.size <= _SHORT_SCALE or math.isnan(self.value):
+            return interval
+        return interval._replace(high=max(interval.high, self._long_tailed_high(level)))
+
+    def _long_tailed_high(self, level: float) -> float:
+        """An upper limit for skewed scores, whose samples mostly lack the most extreme items.
+
+        It is a t limit for Fisher's log((1 + (k - 1) ICC) / (1 - ICC)), with Satterthwaite's
+        degrees of freedom, plus 2 / n for an unseen item (set by bench/coverage_icc.py).
+        """
+        from scipy.special import stdtrit
+
+        n, squares, _, fourths = _core.influence_moments(self._fit, False)
+        k = self._table.k0 / (self._table.k if self._form.average else 1)
+        above, below = 1 + (k - 1) * self.value, 1 - self.value
+        if not (n > 2 and squares**2 > 0 and above > 0 and below > 0):
+            return self.value
+        df = 2 / max(fourths / squares**2 - 1 / n, 2 / (n - 1))
+        error = math.sqrt(squares * n / (n - 1) * n / (n - 2)) * k / (above * below)
+        shrink = math.exp(-float(stdtrit(df, (1 + level) / 2)) * error - 2 / n)
+        return 1 - k * shrink / (above / below + (k - 1) * shrink)
 
     def _why_undefined(self) -> str:
         table = self._table
@@ -98,7 +119,7 @@ class IccEstimate(Estimate):
             return tuple(notes)
         if form.model == "1":
             uneven = self.n_labels != self.n_items * self._fit.most_labels
-            estimator, mean = "the unbalanced one-way analysis of variance", "k0"
+            estimator, mean = "the unbalanced one-way analysis of variance", "the k0"
         else:
             uneven = self.n_labels != self.n_items * round(table.df_raters + 1)
             estimator, mean = "Henderson's method III", "the harmonic mean"

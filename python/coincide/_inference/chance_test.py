@@ -58,7 +58,7 @@ def chance_test(
     if estimate._coefficient.name == "krippendorff_alpha" and not data.has_clusters:
         n_units = data.totals()[0]  # as irrCAC 1.4 does
     t = estimate.value / estimate.standard_error
-    return result(t, stdtr(n_units - 1, t), stdtr(n_units - 1, -t), "t")
+    return result(t, float(stdtr(n_units - 1, t)), float(stdtr(n_units - 1, -t)), "t")
 
 
 def null_variance(estimate: "Estimate") -> float:
