@@ -83,11 +83,6 @@ void require(bool holds, const char* message) {
 
 void register_compat(py::module_ module) {
   module.def("split_triples", split_triples);
-  module.def(
-      "recode_or_drop", [](const Dataset& data, const Array<Code>& new_code, size_t n_categories) {
-        require(view(new_code).size() == data.design().n_categories, "not one a category");
-        return without_gil([&] { return recode_or_drop(data, view(new_code), n_categories); });
-      });
   module.def("counts_by_item", [](const Dataset& data) {
     return to_numpy(without_gil([&] { return counts_by_item(data); }));
   });

@@ -32,11 +32,12 @@ TableKappa table_kappa(std::span<const double> table, SharedDistance distance) {
 
   // Scaling the table leaves kappa as it is, so the influences have mean 0.
   const Buffer<double> influence = influences(*kappa, sums);
-  double variance = 0;
+  double variance = 0, total = 0;
   for (size_t row = 0; row < masses.size(); ++row) {
     variance += masses[row] * influence[row] * influence[row];
+    total += masses[row];
   }
-  return {value, variance};
+  return {value, variance * total > 1e-28 ? variance : 0};  // less is rounding alone
 }
 
 }  // namespace coincide

@@ -42,25 +42,6 @@ void with_labels(const Dataset& data, Body&& body) {
 
 }  // namespace
 
-std::shared_ptr<Dataset> recode_or_drop(const Dataset& data, std::span<const Code> new_code,
-                                        size_t n_categories) {
-  const Design design{n_categories, data.design().n_raters};
-  if (const auto* source = std::get_if<Grid>(&data.source())) {
-    Grid grid = *source;
-    for (Code& code : grid.code_of) code = code == kMissing ? kMissing : new_code[code];
-    return std::make_shared<Dataset>(std::move(grid), design);
-  }
-  const Items& items = *data.items();
-  const auto bound = [&](size_t item) { return items[item].size(); };
-  Items recoded = build_rows<Label>(items.size(), bound, [&](size_t item, Label* out) {
-    for (const auto [rater, code] : items[item]) {
-      if (new_code[code] != kMissing) *out++ = {rater, new_code[code]};
-    }
-    return out;
-  });
-  return std::make_shared<Dataset>(share(std::move(recoded)), design);
-}
-
 Buffer<std::int64_t> counts_by_item(const Dataset& data) {
   const size_t n_items = data.n_item_ids(), width = data.design().n_categories;
   check_table_size(n_items, width);

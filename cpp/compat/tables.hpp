@@ -5,10 +5,6 @@
 
 namespace coincide {
 
-// The same labels on another scale; those that `new_code` sends to kMissing are left out.
-std::shared_ptr<Dataset> recode_or_drop(const Dataset& data, std::span<const Code> new_code,
-                                        size_t n_categories);
-
 // Items by categories, row after row.
 Buffer<std::int64_t> counts_by_item(const Dataset& data);
 

@@ -28,7 +28,7 @@ SharedRows<Entry> recode_rows(const Rows<Entry>& rows, std::span<const Code> new
     Entry* end = begin;
     for (Entry entry : rows[row]) {
       entry.code = new_codes[entry.code];
-      *end++ = entry;
+      if (entry.code != kMissing) *end++ = entry;
     }
     return settle(begin, end);
   });
@@ -40,7 +40,7 @@ SharedRows<Entry> recode_rows(const Rows<Entry>& rows, std::span<const Code> new
 
 std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_codes,
                                 size_t n_categories) {
-  const auto is_outside = [&](Code code) { return code >= n_categories; };
+  const auto is_outside = [&](Code code) { return code >= n_categories && code != kMissing; };
   if (new_codes.size() != data.design().n_categories ||
       std::any_of(new_codes.begin(), new_codes.end(), is_outside)) {
     throw std::logic_error("the new codes do not match the scales");
@@ -48,6 +48,11 @@ std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_c
   Design design = data.design();
   design.n_categories = n_categories;
   design.mirror.clear();
+  if (const auto* source = std::get_if<Grid>(&data.source())) {
+    Grid grid = *source;  // shares the cells
+    for (Code& code : grid.code_of) code = code == kMissing ? kMissing : new_codes[code];
+    return std::make_shared<Dataset>(std::move(grid), std::move(design));
+  }
   if (const auto* counts = std::get_if<SharedRows<LabelCount>>(&data.source())) {
     return std::make_shared<Dataset>(recode_rows(**counts, new_codes), std::move(design));
   }

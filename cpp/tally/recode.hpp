@@ -4,8 +4,9 @@
 
 namespace coincide {
 
-// The same labels on another scale, where code c is new_codes[c]. Several codes may become one.
-// Items, raters, clusters and the order of items() stay; a mirror does not.
+// The same labels on another scale, where code c is new_codes[c]. Several codes may become one,
+// and labels whose new code is kMissing are left out. Items, raters, clusters and the order of
+// items() stay; a mirror does not.
 std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_codes,
                                 size_t n_categories);
 

@@ -87,6 +87,19 @@ def test_repeated_rows(check):
         icc(adapter, pd.concat([frame, frame[:1].assign(score=9)]))
 
 
+def test_the_pole_is_undefined():
+    frame = long([[1, 5], [5, 2], [3, 3], [2, 4]])
+    with pytest.warns(RuntimeWarning, match="pole"):
+        ours = icc(adapter, frame).ICC
+    assert ours.isna().tolist() == [False] * 4 + [True, False]
+    assert ours.drop(4).tolist() == pytest.approx(icc(pingouin, frame).ICC.drop(4).tolist())
+
+
+def test_perfect_agreement_has_limits():
+    table = icc(adapter, long([[1, 1], [2, 2], [3, 3]]))
+    assert np.stack(table.CI95).tolist() == [[1, 1]] * 6
+
+
 def test_no_variance_is_undefined():
     with pytest.warns(RuntimeWarning):
         assert icc(adapter, long(np.full((4, 3), 0.1))).ICC.isna().all()

@@ -90,6 +90,14 @@ def test_undefined(check):
     check("cohens_kappa", [[3, 0], [0, 0]], return_results=False)
 
 
+@pytest.mark.parametrize("wt", [None, "linear", "quadratic"])
+def test_a_rater_who_never_varies_has_no_z(wt):
+    with pytest.warns(RuntimeWarning):
+        result = adapter.cohens_kappa([[0, 0, 0], [1, 3, 7], [0, 0, 0]], wt=wt)
+    assert result.var_kappa == result.var_kappa0 == 0
+    assert np.isnan(result.z_value)
+
+
 def test_fractional_counts_go_to_the_original(check):
     check("fleiss_kappa", [[2.5, 0.5], [1, 2]], handed_back=True)
 

@@ -44,7 +44,9 @@ def kappa_results(**estimates: Any) -> Any:
 
     kappa = estimates["kappa"]
     error, null_error = np.sqrt(estimates["var_kappa"]), np.sqrt(estimates["var_kappa0"])
-    z, margin = kappa / null_error, -special.ndtri(_TAIL) * error
+    # With no variance under the null, kappa is 0 but for rounding, and numpy warns of 0 / 0.
+    z = (0.0 if null_error == 0 else kappa) / null_error
+    margin = -special.ndtri(_TAIL) * error
     peer = sys.modules.get("statsmodels.stats.inter_rater")
     kind: Any = getattr(peer, "KappaResults", KappaResults)
     results = kind.__new__(kind)

@@ -132,7 +132,7 @@ def _from_labels(
         strays := [label for label in to_list(found.values[codes == MISSING]) if label != "nan"]
     ):
         raise InputError(f"the data has out-of-domain values: {listing(strays)}; add them")
-    return _core.compat.recode_or_drop(data, codes, len(domain)), domain
+    return data.recoded(codes, len(domain)), domain
 
 
 def _definition(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from coincide import _core
-from coincide._coefficients.anova import Form
+from coincide._coefficients.anova import AnovaTable, Form
 from coincide._coefficients.icc import unwarned_icc
 from coincide._errors import InputError
 from coincide._inputs.categories import resolve
@@ -22,6 +22,7 @@ from coincide.compat._peers import Declined, drop_in
 __all__ = ["intraclass_corr"]
 
 _FORMS = [Form(model, average) for average in (False, True) for model in "1AC"]
+_COLUMNS = ("ICC", "F", "df1", "df2", "pval", "CI95")
 _FEWEST_SCORES = 5
 
 
@@ -67,22 +68,40 @@ def intraclass_corr(
         raise AssertionError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     contents = _read(data, targets, raters, ratings, nan_policy == "omit")
 
-    results = [unwarned_icc(contents, form) for form in _FORMS]
-    intervals = [result.confidence_interval(method="f") for result in results]
-    table = _rounded(
-        {
-            "ICC": [result.value for result in results],
-            "F": [result.f for result in results],
-            "df1": [result.df1 for result in results],
-            "df2": [result.df2 for result in results],
-            "pval": [result._table.pvalue for result in results],
-            "CI95": [(interval.low, interval.high) for interval in intervals],
-        }
-    )
-    if undefined := [result for result in results if math.isnan(result.value)]:
+    two_way = {form: unwarned_icc(contents, form) for form in _FORMS if form.model != "1"}
+    analysis = next(iter(two_way.values()))._table
+    rows = []
+    for form in _FORMS:
+        if (result := two_way.get(form)) is not None:
+            anova, value = analysis, result.value
+            interval = result.confidence_interval(method="f")
+            limits = interval.low, interval.high
+        else:
+            anova = _without_raters(analysis)
+            value = anova.value(form) if math.isfinite(anova.value(form)) else math.nan
+            limits = (value, value) if math.isnan(value) else anova.limits(form, 0.95)
+        degrees = round(anova.df_items), round(anova.df_residual)
+        rows.append((value, anova.f, *degrees, anova.pvalue, limits))
+    table = _rounded(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)))
+    if undefined := [result for result in two_way.values() if math.isnan(result.value)]:
         warn_undefined(undefined[0].notes[0].removeprefix("Undefined: "))
     types = [f"ICC({form})" for form in _FORMS]
     return sys.modules["pandas"].DataFrame({"Type": types, **table, "CI95": list(table["CI95"])})
+
+
+def _without_raters(table: AnovaTable) -> AnovaTable:
+    """On complete data the one-way analysis pools the two-way one's raters and residuals.
+
+    That saves a second pass, which would take longer than the first.
+    """
+    k = round(table.df_raters) + 1
+    return table._replace(
+        item=(table.mean_square_items - table.within) / k,
+        residual=table.within,
+        k=k,
+        k0=k,
+        df_residual=table.df_raters + table.df_residual,
+    )
 
 
 def _read(frame: Any, item: Any, rater: Any, score: Any, omit: bool) -> Contents:

@@ -62,7 +62,7 @@ def cohen_kappa_score(
         if scale.ndim != 1 or not scale.size or scale.dtype.kind not in "biufUO":
             raise Declined(InputError("labels must be a list of at least one label"))
         size = len(scale)
-        data = _core.compat.recode_or_drop(data, positions_in(scale, contents.categories), size)
+        data = data.recoded(positions_in(scale, contents.categories), size)
 
     distance = from_weights(weights, Categories(np.arange(size)))
     if sample_weight is None:

@@ -97,7 +97,7 @@ def to_table(data: ArrayLike, bins: Any = None) -> tuple[Any, Any]:
         if np.ndim(bins) == 0:
             labels = _recode(labels, found, codes, size)
         else:  # a histogram leaves out what lies beyond its edges
-            labels = _core.compat.recode_or_drop(labels, codes, size)
+            labels = labels.recoded(codes, size)
     return _core.compat.cross_table(labels, None).reshape((size,) * cells.shape[1]), edges
 
 
@@ -213,7 +213,7 @@ def _recode(data: _core.Dataset, found: Categories, codes: Any, size: int) -> _c
             f"with a number of categories the labels must run from 0 to {size - 1}, but there "
             f"are {listing(to_list(found.values[codes == MISSING]))}; leave the number out"
         )
-    return _core.compat.recode_or_drop(data, codes, size)
+    return data.recoded(codes, size)
 
 
 def _bin_of(found: Categories, edges: NDArray[Any]) -> NDArray[np.uint32]:
