@@ -1,6 +1,6 @@
 """Each diagnostic on 10M labels from 20,000 raters, beside the time to build the Ratings.
 
-Usage: python bench/diagnostics.py [WORD ...] [--scale 0.1] [--crowded]
+Usage: python bench/diagnostics.py [WORD ...] [--scale 0.1] [--categories 20] [--crowded]
 
 Every run gets fresh Ratings, so nothing that an earlier call derived from them is reused.
 """
@@ -35,8 +35,8 @@ CASES = {
 }
 
 
-def make_columns(n_items, crowded):
-    wide = wide_labels(n_items, PER_ITEM + 1)
+def make_columns(n_items, n_categories, crowded):
+    wide = wide_labels(n_items, PER_ITEM + 1, n_categories)
     columns = long_columns(wide[:, :PER_ITEM], pool=N_RATERS)
     if crowded:
         extra = {"item": np.full(5000, n_items), "rater": np.arange(5000), "label": wide[:5000, 0]}
@@ -64,9 +64,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the cases whose name has one of these")
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--categories", type=int, default=5)
     parser.add_argument("--crowded", action="store_true", help="add an item with 5,000 raters")
     arguments = parser.parse_args()
-    columns = make_columns(int(N_ITEMS * arguments.scale), arguments.crowded)
+    columns = make_columns(int(N_ITEMS * arguments.scale), arguments.categories, arguments.crowded)
     baseline = best_time(lambda: co.Ratings.from_long(columns)).seconds
 
     rows = []

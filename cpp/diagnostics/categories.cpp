@@ -1,5 +1,7 @@
 #include "diagnostics/categories.hpp"
 
+#include <utility>
+
 #include "diagnostics/buckets.hpp"
 
 namespace coincide {

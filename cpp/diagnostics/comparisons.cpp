@@ -21,6 +21,12 @@ Comparisons start(std::shared_ptr<const Dataset> data, SharedDistance distance) 
 Comparisons finish(Comparisons result) {
   if (has_many_scores(*result.distance, result.mirror)) {
     result.gaps = result.gaps_in(result.distance->squared_scores());
+  } else if (result.distance->n_categories() <= Comparisons::Shares().size() &&
+             result.cells.size() <= kFewCells) {
+    for (const Comparisons::Cell& cell : result.cells) {
+      Comparisons::Shares& shares = result.shares.emplace_back();
+      result.for_each_share(cell, [&](Code code, double share) { shares[code] = share; });
+    }
   }
   return result;
 }

@@ -1,6 +1,8 @@
 // Each label set against a reference: the item's other labels, or its gold answer.
 #pragma once
 
+#include <array>
+
 #include "coefficients/distance.hpp"
 #include "tally/dataset.hpp"
 
@@ -25,9 +27,25 @@ struct Comparisons {
   Buffer<Code> cell_of_label;  // by place in data->items(); kMissing without a reference
   Buffer<double> gaps;         // gaps_in(distance->squared_scores()), if has_many_scores
 
+  // For a few cells on a tiny scale: each category's share of the cell's reference.
+  using Shares = std::array<double, 8>;
+  std::vector<Shares> shares;
+
+  // body(code, share) for the labels of a cell's reference.
+  template <class Body>
+  void for_each_share(const Cell& cell, Body body) const {
+    const Code own = includes_own ? cell.code : kMissing;
+    for (const auto [code, count] : (*references)[cell.reference]) {
+      body(code, cell.share * static_cast<Offset>(count - (code == own)));
+    }
+  }
+
   // For each cell, the label's score less the mean score of the reference.
   Buffer<double> gaps_in(std::span<const double> scores) const;
 };
+
+// This many cells stay in the cache.
+inline constexpr size_t kFewCells = 8192;
 
 // Up to this many categories, a loop over all of them beats keeping track of those in use.
 inline constexpr size_t kShortScale = 32;

@@ -1,10 +1,32 @@
 #include "diagnostics/crosstab.hpp"
 
 #include <cmath>
+#include <tuple>
+
+#include "platform/compiler.hpp"
 
 namespace coincide {
 namespace {
+
 double square(double x) { return x * x; }
+
+// A cell leads to its reference through two more reads. Starting each step for a whole batch
+// lets the waits for memory overlap.
+void fetch(const Comparisons& comparisons, std::span<const Code> cells) {
+  for (const Code cell : cells) prefetch(&comparisons.cells[cell]);
+  if (!comparisons.gaps.empty()) {
+    for (const Code cell : cells) prefetch(&comparisons.gaps[cell]);
+    return;
+  }
+  const Profiles& references = *comparisons.references;
+  for (const Code cell : cells) prefetch(&references.offsets[comparisons.cells[cell].reference]);
+  for (const Code cell : cells) {
+    const auto reference = references[comparisons.cells[cell].reference];
+    prefetch(&reference.front());
+    prefetch(&reference.back());
+  }
+}
+
 }  // namespace
 
 Crosstab::Crosstab(const Distance& distance, std::span<const Code> mirror)
@@ -56,16 +78,40 @@ void Crosstab::add(const Comparisons& comparisons, Code cell, double weight) {
   if (scores_.empty()) {
     touch(own);
     own_[own] += weight;
-    const Code skipped = comparisons.includes_own ? own : kMissing;
-    for (const auto [code, count] : (*comparisons.references)[reference]) {
+    comparisons.for_each_share(comparisons.cells[cell], [&](Code code, double part) {
       touch(code);
-      other_[code] += weight * share * static_cast<Offset>(count - (code == skipped));
-    }
+      other_[code] += weight * part;
+    });
   } else {
     add_scores(scores_[own], comparisons.gaps[cell], distance, weight);
   }
   n_ += weight;
   total_ += weight * distance;
+}
+
+// Every cell is the same work, with no branch to mispredict.
+void Crosstab::add_few(const Comparisons& comparisons, std::span<const Code> cells) {
+  Comparisons::Shares others{};
+  double total = 0;
+  for (const Code cell : cells) {
+    ++own_[comparisons.cells[cell].code];
+    total += comparisons.cells[cell].distance;
+    for (size_t code = 0; code < others.size(); ++code)
+      others[code] += comparisons.shares[cell][code];
+  }
+  for (const Code code : codes_) other_[code] += others[code];
+  n_ += static_cast<double>(cells.size());
+  total_ += total;
+}
+
+void Crosstab::add(const Comparisons& comparisons, std::span<const Code> cells) {
+  if (!comparisons.shares.empty()) return add_few(comparisons, cells);
+  constexpr size_t kBatch = 64;
+  for (size_t first = 0; first < cells.size(); first += kBatch) {
+    const auto batch = cells.subspan(first, std::min(kBatch, cells.size() - first));
+    if (comparisons.cells.size() > kFewCells) fetch(comparisons, batch);
+    for (const Code cell : batch) add(comparisons, cell, 1);
+  }
 }
 
 Crosstab::Favourite Crosstab::favourite() const {

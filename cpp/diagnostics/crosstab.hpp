@@ -21,7 +21,8 @@ class Crosstab {
 
   void clear();
   void add(Code own, Code other);
-  void add(const Comparisons& comparisons, Code cell, double weight = 1);
+  void add(const Comparisons& comparisons, Code cell, double weight);
+  void add(const Comparisons& comparisons, std::span<const Code> cells);
 
   Disagreement finish();
 
@@ -45,6 +46,7 @@ class Crosstab {
     }
   }
   void add_scores(double own, double gap, double distance, double weight);
+  void add_few(const Comparisons& comparisons, std::span<const Code> cells);
   void mirror_margins();
   void spread(const std::vector<double>& margin, std::vector<double>& out);
 

@@ -41,11 +41,16 @@ Window measure(Code series, Code window, std::span<const Placed> labels,
   const double scale = 1 / comparisons.distance->largest();
   Powers powers;
   crosstab.clear();
-  for (const Placed& label : labels) {
-    if (label.cell == kMissing) continue;
-    crosstab.add(comparisons, label.cell);
-    powers.add(scale * comparisons.cells[label.cell].distance);
-  }
+  for_blocks(0, labels.size(), [&](size_t first, size_t size) {
+    Code cells[kBlock];
+    size_t n = 0;
+    for (const Placed& label : labels.subspan(first, size)) {
+      cells[n] = label.cell;
+      n += label.cell != kMissing;
+    }
+    crosstab.add(comparisons, {cells, n});
+    for (size_t i = 0; i < n; ++i) powers.add(scale * comparisons.cells[cells[i]].distance);
+  });
   const auto [n, observed, expected] = crosstab.finish();
   return {{series, window, std::ssize(labels), static_cast<std::int64_t>(n), observed, expected},
           powers};

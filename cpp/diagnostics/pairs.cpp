@@ -1,6 +1,7 @@
 #include "diagnostics/pairs.hpp"
 
 #include <atomic>
+#include <utility>
 
 #include "diagnostics/buckets.hpp"
 #include "diagnostics/crosstab.hpp"

@@ -30,7 +30,7 @@ Buffer<RaterAgreement> rater_agreement(const Comparisons& comparisons,
             return total / static_cast<double>(cells.size());
           };
           crosstab.clear();
-          for (const Code cell : cells) crosstab.add(comparisons, cell);
+          crosstab.add(comparisons, cells);
           const auto [n, observed, expected] = crosstab.finish();
           const auto [favourite, share, share_in_references] = crosstab.favourite();
           const double variance = mean(!comparisons.includes_own, [&](Code cell) {

@@ -82,16 +82,31 @@ def test_degenerate_jobs_flag_nobody_and_warn_of_nothing(job, level):
 MIRROR = {"former": "latter", "tie": "tie", "latter": "former"}
 
 
-def preferences(job, swapped=()):
+def half_of(item, rater=None):
+    return int(item[1:]) % 2
+
+
+def preferences(job, swapped=(), **options):
     def winner(item, rater):
         label = job[item][rater]
         return {"former": "x", "latter": "y", "tie": "tie"}[
             MIRROR[label] if item in swapped else label
         ]
 
-    columns = naive.columns_of(job, first=lambda *_: "x", second=lambda *_: "y", winner=winner)
+    columns = naive.columns_of(job, first=lambda *_: "x", second=lambda *_: "y", winner=winner, half=half_of)
     roles = {name: name for name in ("item", "rater", "first", "second", "winner")}
-    return co.Ratings.from_pairs(columns, **roles)
+    return co.Ratings.from_pairs(columns, **roles, **options)
+
+
+def test_groups_of_preferences():
+    job = naive.random_job(["former", "former", "former", "tie", "latter"])
+    table = co.by_group(preferences(job, by="half"), co.fleiss_kappa)
+    for row in table.rows():
+        own = {item: labels for item, labels in job.items() if half_of(item) == row["group"]}
+        expected = co.fleiss_kappa(preferences(own))
+        assert row["value"] == pytest.approx(expected.value)
+        assert (row["low"], row["high"]) == pytest.approx(expected.confidence_interval()[:2])
+    assert len(table) == 2
 
 
 def test_chance_is_symmetrised_for_preferences():

@@ -135,6 +135,14 @@ def test_gold_off_an_ordered_scale_is_refused():
         co.rater_stats(ratings, "ordinal")
 
 
+def test_alpha_without_is_left_out_where_it_would_be_quadratic():
+    columns = crowd([0.7] * 20_000, each=5, shares=(0.01,) * 100)
+    table = co.rater_stats(co.Ratings.from_long(columns), "ordinal")
+    assert np.isnan(table["alpha_without"]).all()
+    assert "alpha_without is left empty" in table.notes[0]
+    assert np.nanmedian(table["agreement"]) > 0.5
+
+
 def test_results_do_not_depend_on_threads(on_every_backend):
     columns = crowd(np.linspace(0, 1, 300)[:, None] * [1, 0.8], each=300)
 

@@ -1,6 +1,8 @@
 """How a diagnostic compares two labels, or a label and a gold answer."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +18,8 @@ from coincide._inputs.values import object_array, to_list
 _SCORED_LEVELS = ("ordinal", "interval", "ratio", "polar")
 
 
-class Metric(NamedTuple):
+@dataclass(frozen=True)
+class Metric:
     """A level of measurement, as Krippendorff's alpha takes it, applied to some ratings."""
 
     contents: Contents
@@ -24,7 +27,14 @@ class Metric(NamedTuple):
     period: float | None
     notes: tuple[str, ...]
 
-    def distance(self, extra: NDArray[Any] | None = None) -> _core.Distance:
+    def distance(self) -> _core.Distance:
+        return self._distance
+
+    @cached_property
+    def _distance(self) -> _core.Distance:  # a user's function is called on each pair only once
+        return self._distance_with(None)
+
+    def _distance_with(self, extra: NDArray[Any] | None) -> _core.Distance:
         """Between the categories and, after them, any extra values."""
         categories = self.contents.categories
         if self.level == "ordinal":
@@ -64,7 +74,7 @@ class Metric(NamedTuple):
                 f"({listing(to_list(categories.values[:9]))}); correct them, or add them to "
                 "categories="
             )
-        distance = self.distance(extra if len(extra) else None)
+        distance = self._distance_with(extra) if len(extra) else self.distance()
         of_item = _core.remap(gold.codes, codes)
         comparisons = _core.diagnostics.Comparisons(self.contents.data, distance, of_item)
         if len(extra) and self.level == "nominal":

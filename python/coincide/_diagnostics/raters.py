@@ -11,6 +11,7 @@ from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count, rater_ids
 from coincide._diagnostics.columns import kappa_of, labels_or_none
 from coincide._diagnostics.evidence import Floats
+from coincide._diagnostics.leave_out import alpha_without
 from coincide._diagnostics.levels import Metric, metric_of
 from coincide._inference.intervals import check_confidence_level
 from coincide._inputs.contents import Contents, Rated, contents_of
@@ -75,13 +76,14 @@ def rater_stats(
         tests["gold"] = evidence.shortfall(gold, against_gold, min_labels)
     reasons, flag_notes = _reasons(contents, peers, gold, tests, min_labels)
 
+    without, alpha_notes = alpha_without(metric)
     n_labels = contents.data.labels_per_rater().astype(np.int64)
     columns = {
         "n_labels": n_labels,
         "n_compared": peers["n"].astype(np.int64),
         "agreement": 1 - peers["observed"],
         "kappa": kappa_of(peers),
-        "alpha_without": _alpha_without(metric),
+        "alpha_without": without,
         **_gold_columns(gold, metric, confidence_level),
         "favoured_label": labels_or_none(contents.categories.values, peers["favourite"]),
         "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
@@ -92,16 +94,8 @@ def rater_stats(
     active = np.flatnonzero(n_labels)
     return Table(
         {"rater": ids.select(active), **{name: c[active] for name, c in columns.items()}},
-        (*metric.notes, *gold_notes, *flag_notes),
+        (*metric.notes, *gold_notes, *alpha_notes, *flag_notes),
     )
-
-
-def _alpha_without(metric: Metric) -> Floats:
-    if metric.level == "ordinal":
-        definition = _core.ordinal_alpha(metric.contents.categories.size)
-    else:
-        definition = _core.krippendorff_alpha(metric.distance())
-    return _core.inference.values_without_raters(_core.Fit(definition, metric.contents.data))
 
 
 def _gold_columns(
