@@ -22,5 +22,6 @@ check() {
   bin/coincide --help >/dev/null
 }
 check wheel "$out"/repaired/*.whl
+export SKBUILD_CMAKE_BUILD_TYPE=None # these two check the packaging, so need no optimiser
 check sdist "$out"/dist/*.tar.gz
 check git "git+file://$out/source"

@@ -52,7 +52,7 @@ def tally(
     item, rater, label, duplicates, cluster, by, categories, missing
         As in `Ratings.from_long`. "First" and "last" refer to the order of the frame's rows.
     npartitions : int, optional
-        How many parts to split the rows into; by default as many as the frame has. Each must fit in
+        How many partitions to shuffle into; by default as many as the frame has. Each must fit in
         a worker's memory.
     condense : bool, default False
         Apply `Tally.condense` to each partition, for whole-number scores with very many values.
@@ -94,11 +94,13 @@ def tally(
         "missing": None if missing is None else as_values(missing),
     }
 
-    n_buckets = npartitions or frame.npartitions
+    # Several buckets to a partition even out the load, but parcels grow as partitions x buckets.
+    npartitions = npartitions or frame.npartitions
+    n_buckets = max(npartitions, min(4 * npartitions, 256))
 
     def shuffle(source: Any, send: Any, *arguments: Any) -> Any:
         parcels = source.map_partitions(send, n_buckets, *arguments, meta=parcel_table())
-        return parcels.shuffle(on="bucket", ignore_index=True, npartitions=n_buckets)
+        return parcels.shuffle(on="bucket", ignore_index=True, npartitions=npartitions)
 
     parcels = shuffle(frame[[*ids, label]], _send_by_item, keys, label)
     if cluster is not None:
