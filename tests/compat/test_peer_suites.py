@@ -55,6 +55,7 @@ def run_suite(python, tmp_path):
 
 def test_scikit_learn(run_suite):
     files = ["metrics/tests/test_classification.py", "metrics/tests/test_common.py"]
+    files.append("tests/test_public_functions.py")
     passed, entered, computed = run_suite("sklearn", files, "-k", "kappa")
     assert passed == len(entered) >= 20
     assert "test_cohen_kappa" in computed
