@@ -1,10 +1,11 @@
 """The `coincide` command."""
 
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-from coincide._cli import commands
-from coincide._cli.arguments import parse
 from coincide._cli.output import say
 
 BAD_INPUT = 2
@@ -14,8 +15,11 @@ INTERRUPTED = 130  # as a shell reports it
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status: 0, 1 for a failed gate, or 2 for bad input."""
     try:
-        command, options = parse(arguments)
-        return commands.run(command, options)
+        with _heeding_ctrl_c() as check:
+            from coincide._cli import commands  # here, so that Ctrl-C during imports is quiet too
+            from coincide._cli.arguments import parse
+
+            return commands.run(*parse(arguments), check)
     except SystemExit as stop:  # argparse's, after its help or its complaint
         return int(stop.code or 0)
     except KeyboardInterrupt:
@@ -30,3 +34,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.excepthook(*sys.exc_info())
         say("error: this is a fault in coincide; please report it with the lines above.")
     return BAD_INPUT
+
+
+@contextmanager
+def _heeding_ctrl_c() -> Iterator[Callable[[], None]]:
+    """DuckDB may swallow the interrupt or turn it into an error. The function raises it again."""
+    pressed = threading.Event()
+
+    def check() -> None:
+        if pressed.is_set():
+            raise KeyboardInterrupt
+
+    def handle(*_: object) -> None:
+        pressed.set()
+        check()
+
+    is_ours = threading.current_thread() is threading.main_thread()
+    if is_ours := is_ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, handle)
+    try:
+        yield check
+    finally:
+        if is_ours:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+        check()

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,19 +26,19 @@ TABLES = ("raters", "items", "consensus")
 _WIDEST = 120
 
 
-def run(command: str, options: dict[str, Any]) -> int:
+def run(command: str, options: dict[str, Any], check_ctrl_c: Callable[[], None]) -> int:
     paths = expand_paths(options.pop("files"))
     output, page = options.pop("output", None), options.pop("html", None)
     check_targets(output, page, paths)
     if command in TABLES:
         format_of(output)
-        with progress() as stage:
+        with progress(check_ctrl_c) as stage:
             table = _table(command, paths, options, stage)
         write_table(table, output)
         return 0
 
     as_json = options.pop("json", False)
-    with progress() as stage:
+    with progress(check_ctrl_c) as stage:
         report = _saved(paths) if command == "show" else make_report(paths, options, stage)
     if page is not None:
         write_text(report.to_html(), page)

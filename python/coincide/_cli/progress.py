@@ -10,9 +10,13 @@ QUIET_SECONDS = 0.5
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress(check_ctrl_c: Callable[[], None]) -> Iterator[Callable[[str], None]]:
     """Gives a function to call with each stage. Nothing is shown except on a terminal."""
     stages, done, start = ["Starting"], threading.Event(), time.monotonic()
+
+    def begin(stage: str) -> None:
+        check_ctrl_c()
+        stages.append(stage)
 
     def show() -> None:
         width = 0
@@ -27,7 +31,8 @@ def progress() -> Iterator[Callable[[str], None]]:
     if sys.stderr is not None and sys.stderr.isatty():
         thread.start()
     try:
-        yield stages.append
+        yield begin
+        check_ctrl_c()
     finally:
         done.set()
         if thread.is_alive():
