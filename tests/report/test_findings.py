@@ -190,9 +190,10 @@ def test_a_stored_schema_1_report_opens(run, tmp_path):
             assert part in text
 
 
-def test_schema_1_loses_no_key(example):
+def test_schema_1_loses_no_key(rows, write):
     stored = json.loads(STORED.read_bytes())
-    assert keys_of(stored) <= keys_of(co.report(example, **stored["options"]).to_dict())
+    path = write([[*row.values(), int(row["item"][-1]) // 5] for row in rows], [*rows[0], "batch"])
+    assert keys_of(stored) <= keys_of(co.report(path, **stored["options"]).to_dict())
 
 
 @pytest.mark.parametrize(
