@@ -203,3 +203,18 @@ def test_schema_1_loses_no_key(rows, write):
 def test_other_json_is_refused(text, message):
     with pytest.raises(co.InputError, match=message):
         co.Report.from_json(text)
+
+
+def test_preferences_do_not_depend_on_the_responses_names():
+    def found(x, y):
+        winners = [x, x, x, "tie", y, x, x, x]
+        rows = {"i": [1, 1, 2, 2, 3, 3, 4, 4], "r": list("ab" * 4), "w": winners}
+        rows |= {"one": [x] * 8, "two": [y] * 8}
+        pairs = co.Ratings.from_pairs(
+            rows, item="i", rater="r", first="one", second="two", winner="w"
+        )
+        report = co.report(pairs).to_dict()
+        return [row["share"] for row in report["labels"]], report["coincidence"]
+
+    assert found("m", "n") == found("n", "m")
+    assert sorted(found("m", "n")[0]) == [1 / 8, 7 / 16, 7 / 16]

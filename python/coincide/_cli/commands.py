@@ -58,6 +58,10 @@ def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progr
     settings, reading = Settings.among(options)
     stage("Reading")
     loaded = load(paths, ReadOptions.of(reading))
+    if command == "raters" and loaded.ratings.n_raters is None:
+        raise InputError(
+            "The labels are anonymous here. If a column names the raters, pass --rater."
+        )
     stage("Counting")
     parts = split(loaded.ratings, settings)
     if command == "consensus":

@@ -12,7 +12,6 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from pathlib import Path
 
 from coincide._errors import InputError
@@ -92,7 +91,6 @@ def file_errors(name: str) -> Iterator[None]:
         raise InputError(f"Cannot read {name!r}: {error.strerror or error}.") from None
 
 
-@cache
 def _require_extra() -> None:
     for module in ("duckdb", "charset_normalizer", "python_calamine"):
         if importlib.util.find_spec(module) is None:

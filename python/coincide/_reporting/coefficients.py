@@ -16,6 +16,7 @@ from coincide._scales import SCALES, resolve_scale
 
 SET_LEVELS = ("masi", "jaccard")
 SCORE_LEVELS = ("ordinal", "interval", "ratio", "polar", "circular")
+_LONGEST_SCALE = 12
 _WEIGHTS_OF_LEVEL = {
     "ordinal": "quadratic",
     "interval": "quadratic",
@@ -42,6 +43,11 @@ def check_level(categories: Categories | None, settings: Settings) -> None:
             f"from lowest to highest with {option('categories')}, or take stray text out of "
             f"numbers with {option('missing')} or {option('recode')}."
         )
+    if level == "circular" and settings.period is None and not categories.declared:
+        raise InputError(
+            f"The circular level needs the length of the cycle, such as {option('period', 24)}, or "
+            f"the whole scale in {option('categories')}."
+        )
     if level in SET_LEVELS and not isinstance(categories.values[0], frozenset | tuple):
         raise InputError(
             f"The {level} level compares sets of labels, and {examples} are not sets. Say what "
@@ -64,7 +70,10 @@ def _choose(labels: Any, categories: Categories | None, settings: Settings) -> l
     if categories is not None:
         names |= {"percent_agreement", "fleiss_kappa"}
         # AC's chance term counts the categories, which sets and measurements do not have.
-        if settings.level not in SET_LEVELS and not categories.fractional:
+        is_measured = categories.fractional or (
+            settings.level in SCORE_LEVELS and categories.size > _LONGEST_SCALE
+        )
+        if settings.level not in SET_LEVELS and not is_measured:
             names.add("gwet_ac")
         if _n_raters(labels) == 2:
             names.add("cohen_kappa")

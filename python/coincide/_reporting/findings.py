@@ -13,10 +13,9 @@ from coincide._errors import InputError
 from coincide._files.options import option
 from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
-from coincide._reporting.coefficients import compute
 from coincide._reporting.headline import Parts
 from coincide._reporting.plain import Json
-from coincide._reporting.settings import ALPHA, Settings
+from coincide._reporting.settings import Settings
 from coincide._reporting.steps import round_step
 from coincide._table import Table
 
@@ -30,17 +29,17 @@ _MINUTES = {"1min": 1, "10min": 10, "1h": 60, "6h": 360, "1d": 1440, "7d": 10_08
 
 def rater_table(parts: Parts, settings: Settings) -> Table:
     """Raters are judged on the controls too, but `alpha_without` compares with the headline."""
-    table = rater_stats(
-        parts.people,
-        settings.level or "nominal",
-        period=settings.period,
-        confidence_level=settings.confidence_level,
-    )
-    if parts.controls is None and settings.endpoints is None:
+    level, confidence = settings.level or "nominal", settings.confidence_level
+    table = rater_stats(parts.people, level, period=settings.period, confidence_level=confidence)
+    if parts.controls is None:
         return table
-    alpha = compute(ALPHA, parts.headline, settings)
-    active = parts.people._contents.data.labels_per_rater() > 0
-    without = _core.inference.values_without_raters(alpha._fit)[active]
+    active, in_headline = (
+        each._contents.data.labels_per_rater() > 0 for each in (parts.people, parts.headline)
+    )
+    without = np.full(len(table), np.nan)
+    without[in_headline[active]] = rater_stats(parts.headline, level, period=settings.period)[
+        "alpha_without"
+    ]
     return Table({name: table[name] for name in table} | {"alpha_without": without}, table.notes)
 
 

@@ -40,12 +40,8 @@ def _ascii(text: str) -> str:
 
 def _header(document: Json) -> str:
     alpha = document["coefficients"][ALPHA]
-    lead = f"{wording.title(alpha)} is undefined."
-    if alpha["value"] is not None:
-        lead = (
-            f"{wording.title(alpha)} is {wording.number(alpha['value'])} "
-            f"({wording.interval(alpha)}): {wording.reading(alpha)}."
-        )
+    lead = f"{wording.title(alpha)} is {wording.estimate(alpha)}"
+    lead += "." if alpha["value"] is None else f": {wording.reading(alpha)}."
     outcome = "passed" if document["gate"] and document["gate"]["passed"] else "failed"
     about = [wording.counts(document["input"]), *provenance(document["input"])]
     return (

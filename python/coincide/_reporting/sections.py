@@ -198,9 +198,9 @@ def _judges(found: Json, document: Json) -> Section:
         "Judges",
         "agreement with a random person, beside that of two people"
         + (f" ({name(weights)} weights)" if weights else ""),
-        Grid(header, rows, range(1, 8)),
+        Grid(header, rows, range(1, 8)) if rows else None,
         [
-            f"{wording.title(pooled)} would be {number(pooled['value'])} with them pooled in.",
+            f"{wording.title(pooled)} is {wording.estimate(pooled)} with them pooled in.",
             *map(cell_text, found["notes"]),
         ],
         charts.judges(found["rows"]),
@@ -210,23 +210,22 @@ def _judges(found: Json, document: Json) -> Section:
 
 
 def _controls(found: Json, document: Json) -> Section:
-    alone, pooled = found["alone"], found["pooled"]
-    summary = (
-        f"{count(found['n_items'], 'item')} with gold, which {percent(found['gold_accuracy'])} of "
-        "their labels match"
-    )
-    line = (
-        f"{wording.title(alone)} is {number(alone['value'])} on them ({interval(alone)}), and "
-        f"{number(pooled['value'])} if they are pooled in."
-    )
-    return Section("controls", "Controls", summary, notes=[line])
+    alone, accuracy = found["alone"], percent(found["gold_accuracy"])
+    summary = f"{count(found['n_items'], 'item')} with gold; {accuracy} of their labels match it"
+    notes = [
+        f"{wording.title(alone)} is {wording.estimate(alone)} on them, and "
+        f"{wording.estimate(found['pooled'], with_interval=False)} with them pooled in."
+    ]
+    if found["n_items"] > document["n_items"]:
+        notes.append("Most items have gold. If they are ordinary items, pass --keep-controls.")
+    return Section("controls", "Controls", summary, notes=notes)
 
 
 def _main_labels(document: Json) -> list[Json]:
-    """Those that fit on a line: all in their order, or else the most used."""
+    """The most used, as many as fit on a line."""
     rows: list[Json] = document["labels"]
-    many = len(rows) > _MOST_IN_A_LINE
-    return sorted(rows, key=lambda row: -row["share"])[:_MOST_IN_A_LINE] if many else rows
+    by_use = sorted(range(len(rows)), key=lambda index: -rows[index]["share"])
+    return [rows[index] for index in sorted(by_use[:_MOST_IN_A_LINE])]
 
 
 def _letters(document: Json) -> dict[str, str]:
@@ -259,14 +258,23 @@ def _labels(rows: list[Json], document: Json) -> Section:
 def _raters(found: Json, document: Json) -> Section | None:
     if not (weakest := found["weakest"]):
         return None
+    exact = document["level"] == "nominal"  # with partial credit, accuracy is high for everyone
     gold = any(row["gold_accuracy"] is not None for row in weakest)
-    header = ["rater", "labels", "agreement", "kappa", "alpha without", *["gold"] * gold, "flag"]
+    header = [
+        "rater",
+        "labels",
+        "agreement",
+        "kappa",
+        "alpha without",
+        *["gold" if exact else "gold kappa"] * gold,
+        "flag",
+    ]
     rows = [
         [
             name(row["rater"]),
             f"{row['n_labels']:,}",
             *(number(row[key]) for key in ("agreement", "kappa", "alpha_without")),
-            *[percent(row["gold_accuracy"])] * gold,
+            *[percent(row["gold_accuracy"]) if exact else number(row["gold_kappa"])] * gold,
             cell_text(row["reason"] or ""),
         ]
         for row in weakest
@@ -279,6 +287,7 @@ def _raters(found: Json, document: Json) -> Section | None:
         "Weakest raters",
         f"{found['n_flagged']:,} of {found['n_raters']:,} flagged",
         Grid(header, rows, range(1, 5 + gold)),
+        [cell_text(note) for note in found["notes"]],
         chart=charts.raters(found),
         caption="Diamonds are flagged raters: further below the rest than chance explains. "
         * bool(found["n_flagged"])
@@ -293,12 +302,13 @@ def _drift(found: Json, document: Json) -> Section:
 
     pool = [fall("the whole pool", row) for row in found["windows"] if row["flagged"]][:1]
     raters = [fall(name(row["rater"]), row) for row in found["raters"][:3]]
+    said = document["raters"]["notes"] if document["raters"] else []
     who = _some(pool + raters, len(pool) + found["n_flagged"])
     return Section(
         "drift",
         "Drift",
         f"agreement fell for {who}" if who else "no clear fall in agreement",
-        notes=[cell_text(note) for note in found["notes"]],
+        notes=[cell_text(note) for note in found["notes"] if note not in said],
         chart=charts.drift(found),
         caption=f"Windows of {name(found['window'])}." + " Diamonds mark the fall." * bool(pool),
     )

@@ -26,7 +26,10 @@ def label_findings(contents: Contents | None, settings: Settings) -> Json:
     binned = scale.numeric and scale.size > _MOST_IN_MATRIX and settings.level in SCORE_LEVELS
     data, names = _bin(contents) if binned else (contents.data, scale.values)
     counts = data.labels_per_category().astype(np.int64)
-    by_use = np.argsort(-counts, kind="stable")
+    # Which side of a pair is the former is arbitrary, so both count alike.
+    mirror = np.array(data.mirror) if data.mirror else np.arange(len(counts))
+    shares = (counts + counts[mirror]) / max(2 * counts.sum(), 1)
+    by_use = np.argsort(-shares, kind="stable")
     in_order = scale.numeric or scale.declared
 
     def most_used(n: int) -> NDArray[Any]:
@@ -36,11 +39,14 @@ def label_findings(contents: Contents | None, settings: Settings) -> Json:
     place = np.full(len(counts), len(searched), np.uint32)  # the rest share the last place
     place[searched] = np.arange(len(searched))
     matrix = _coincidences(data, place, len(searched) + 1)
+    if data.mirror:
+        mirrored = np.append(place[mirror[searched]], len(searched))
+        matrix = (matrix + matrix[np.ix_(mirrored, mirrored)]) / 2
     shown, drawn = most_used(_MOST_LABELS), most_used(_MOST_IN_MATRIX)
     return {
         "labels": [
-            {"label": label, "n_labels": count, "share": count / max(counts.sum(), 1)}
-            for label, count in zip(to_list(names[shown]), counts[shown], strict=True)
+            {"label": label, "n_labels": counts[code], "share": shares[code]}
+            for label, code in zip(to_list(names[shown]), shown, strict=True)
         ],
         "binned": binned,
         "coincidence": {

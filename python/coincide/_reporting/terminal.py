@@ -37,7 +37,11 @@ def _section(section: Section, width: int) -> list[str]:
 
 def _wrap(text: str, width: int, first: str = "") -> list[str]:
     return textwrap.wrap(
-        text, width, initial_indent=first, subsequent_indent=_INDENT, break_on_hyphens=False
+        text,
+        width,
+        initial_indent=first,
+        subsequent_indent=first or _INDENT,
+        break_on_hyphens=False,
     )
 
 

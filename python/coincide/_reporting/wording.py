@@ -41,6 +41,12 @@ def interval(row: Json | None, sign: str = "") -> str:
     return f"{number(row['low'], sign)} to {number(row['high'], sign)}"
 
 
+def estimate(row: Json, with_interval: bool = True) -> str:
+    if row["value"] is None:
+        return "undefined"
+    return number(row["value"]) + f" ({interval(row)})" * (with_interval and row["low"] is not None)
+
+
 def reading(row: Json) -> str:
     """The value's band, and the lower one that its interval reaches."""
     band, lowest = row["reading"] or "", row["reading_low"]
