@@ -93,7 +93,9 @@ def preferences(job, swapped=(), **options):
             MIRROR[label] if item in swapped else label
         ]
 
-    columns = naive.columns_of(job, first=lambda *_: "x", second=lambda *_: "y", winner=winner, half=half_of)
+    columns = naive.columns_of(
+        job, first=lambda *_: "x", second=lambda *_: "y", winner=winner, half=half_of
+    )
     roles = {name: name for name in ("item", "rater", "first", "second", "winner")}
     return co.Ratings.from_pairs(columns, **roles, **options)
 

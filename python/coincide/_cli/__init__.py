@@ -1,5 +1,8 @@
 """The `coincide` command."""
 
+import atexit
+import gc
+import os
 import signal
 import sys
 import threading
@@ -14,6 +17,10 @@ INTERRUPTED = 130  # as a shell reports it
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and give its exit status: 0, 1 for a failed gate, or 2 for bad input."""
+    if arguments is None:  # the process is the command's own
+        # The report has no large matrix products, and idle BLAS threads spin on the cores it needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        atexit.register(gc.freeze)  # spares the collections at shutdown
     try:
         with _heeding_ctrl_c() as check:
             from coincide._cli import commands  # here, so that Ctrl-C during imports is quiet too
