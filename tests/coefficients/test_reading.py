@@ -79,6 +79,12 @@ def test_skew_note(name):
         assert fact in note
 
 
-@pytest.mark.parametrize("table", [[[30, 20], [20, 30]], [[5, 0], [0, 95]]])
-def test_no_skew_note_when_balanced_or_in_agreement(table):
+@pytest.mark.parametrize("table", [[[30, 20], [20, 30]], [[5, 0], [0, 95]], [[50, 0], [50, 0]]])
+def test_no_skew_note_unless_skew_hides_high_agreement(table):
     assert skew_notes(co.cohen_kappa(co.Ratings.from_table(table))) == ()
+
+
+def test_guessing_keeps_each_raters_own_rates():
+    independent = co.Ratings.from_table(np.outer([19, 1], [4, 1]))
+    (note,) = skew_notes(co.cohen_kappa(independent))
+    assert note.endswith(f"would get {co.gwet_ac(independent).value:.3f}.")

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from coincide._estimate import Estimate
 
 _DOMINANT_SHARE = 0.75
+_HIGH_AGREEMENT = 0.7
 _WIDE_GAP = 0.2  # between raw agreement and kappa
+_OWN_MARGINS = ("cohen_kappa", "conger_kappa", "light_kappa")
 _FLATTERED = ("percent_agreement", "brennan_prediger", "gwet_ac")
 
 
@@ -35,11 +37,12 @@ def skew_notes(estimate: "Estimate") -> tuple[str, ...]:
     name, kappa = coefficient.title, estimate.value
     if coefficient.name in _FLATTERED:
         name, kappa = "Fleiss' kappa", _core.Fit(_core.fleiss_kappa(nominal), contents.data).value
-    if not ac1.observed - kappa >= _WIDE_GAP:
+    if not (ac1.observed >= _HIGH_AGREEMENT and ac1.observed - kappa >= _WIDE_GAP):
         return ()
 
-    matching = float(shares @ shares)
-    chance = (1 - matching) / (len(labels) - 1)
+    pooled = float(shares @ shares)
+    matching = estimate.expected if coefficient.name in _OWN_MARGINS else pooled
+    chance = (1 - pooled) / (len(labels) - 1)
     common_label, rare_label = to_list(contents.categories.values[[common, rare]])
     return (
         f"The labels are skewed: {_percent(shares[common])} are {listing([common_label])}, so raw "
