@@ -136,7 +136,8 @@ def test_answers_just_when_the_ratings_have_what_it_needs(kind, function):
             call(ratings)
         return
     result = call(ratings)
-    assert result is not None and str(result)
+    assert result is not None
+    assert str(result)
     if isinstance(result, co.Estimate) and not np.isnan(result.value):
         interval = result.confidence_interval()
         assert interval.low <= result.value <= interval.high <= 1
