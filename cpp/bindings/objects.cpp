@@ -36,6 +36,7 @@ py::object read_all(Cells cells, PyObject* null, Read read) {
   Buffer<T> numbers(cells.size());
   Buffer<std::uint8_t> gaps;
   for (size_t i = 0; i < cells.size(); ++i) {
+    prefetch(cells[std::min(i + 16, cells.size() - 1)]);
     if (cells[i] && read(cells[i], numbers[i])) continue;
     if (!is_missing(cells[i], null)) return py::none();
     gaps.resize(cells.size(), 0);
@@ -49,6 +50,19 @@ py::object read_all(Cells cells, PyObject* null, Read read) {
 
 bool read_integer(PyObject* cell, std::int64_t& out) {
   if (!PyLong_CheckExact(cell) && !PyBool_Check(cell)) return false;
+  // Most labels and ids fit one digit, which needs no call.
+#if PY_VERSION_HEX >= 0x030C0000
+  if (const auto* number = reinterpret_cast<PyLongObject*>(cell);
+      PyUnstable_Long_IsCompact(number)) {
+    out = PyUnstable_Long_CompactValue(number);
+    return true;
+  }
+#else
+  if (const py::ssize_t sign = Py_SIZE(cell); -1 <= sign && sign <= 1) {
+    out = sign * static_cast<std::int64_t>(reinterpret_cast<PyLongObject*>(cell)->ob_digit[0]);
+    return true;
+  }
+#endif
   int overflow;
   out = PyLong_AsLongLongAndOverflow(cell, &overflow);
   return !overflow;
@@ -61,7 +75,9 @@ py::object as_numbers(const py::handle& column, const py::handle& null) {
     out = cell == Py_True;
     return PyBool_Check(cell);
   });
-  if (found.is_none()) found = read_all<std::int64_t>(cells, null.ptr(), read_integer);
+  if (found.is_none())
+    found = read_all<std::int64_t>(
+        cells, null.ptr(), [](PyObject* cell, auto& out) { return read_integer(cell, out); });
   if (!found.is_none()) return found;
   return read_all<double>(cells, null.ptr(), [](PyObject* cell, double& out) {
     std::int64_t whole;

@@ -72,13 +72,13 @@ class Alpha final : public AlphaBase {
 
 // Interval alpha on mid-ranks. The ranks depend on the sums, so disagreement cannot be summed
 // ahead: after the count of each category come the weights of "groups" of labels, whose spread is
-// measured once the ranks are known. On a short scale a group is a pair of categories; otherwise
+// measured once the ranks are known. Where pairs of categories are few, a group is one; otherwise
 // it is a whole profile, which keeps the cost linear in the data.
 class OrdinalAlpha final : public AlphaBase {
  public:
   OrdinalAlpha(SharedRows<LabelCount> profiles, size_t n_categories)
-      : AlphaBase(std::move(profiles)), n_categories_(n_categories) {
-    for (Code high = 1; by_pairs() && high < n_categories; ++high) {
+      : AlphaBase(std::move(profiles)), n_categories_(n_categories), by_pairs_(has_few_pairs()) {
+    for (Code high = 1; by_pairs_ && high < n_categories; ++high) {
       for (Code low = 0; low < high; ++low) {
         const LabelCount pair[] = {{low, 1}, {high, 1}};
         pairs_.append(pair);
@@ -93,7 +93,7 @@ class OrdinalAlpha final : public AlphaBase {
     const auto profile = rows()[row];
     const double share = 1 / static_cast<double>(n_labels_in(profile) - 1);
     for (const auto [code, count] : profile) terms.add(code, static_cast<double>(count));
-    if (!by_pairs()) return terms.add(n_categories_ + row, share);
+    if (!by_pairs_) return terms.add(n_categories_ + row, share);
     for (size_t i = 1; i < profile.size(); ++i) {
       const size_t first_pair = n_categories_ + profile[i].code * (profile[i].code - 1) / 2;
       for (size_t j = 0; j < i; ++j) {
@@ -104,8 +104,15 @@ class OrdinalAlpha final : public AlphaBase {
   }
 
  private:
-  bool by_pairs() const { return n_categories_ <= 16; }
-  const Profiles& groups() const { return by_pairs() ? pairs_ : rows(); }
+  bool has_few_pairs() const {
+    if (n_categories_ <= 16) return true;
+    const size_t n_entries = rows().entries.size();
+    if (n_categories_ * n_categories_ > n_entries) return false;
+    size_t n_terms = 0;
+    for (size_t row = 0; row < n_rows(); ++row) n_terms += rows()[row].size() * rows()[row].size();
+    return n_terms <= 16 * n_entries;
+  }
+  const Profiles& groups() const { return by_pairs_ ? pairs_ : rows(); }
 
   AlphaParts measure(Sums sums, double correction, Gradient gradient) const override {
     Buffer<double> ranks(n_categories_);
@@ -163,6 +170,7 @@ class OrdinalAlpha final : public AlphaBase {
   }
 
   size_t n_categories_;
+  bool by_pairs_;
   Profiles pairs_;
 };
 

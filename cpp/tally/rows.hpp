@@ -68,6 +68,27 @@ SharedRows<Entry> share(Rows<Entry>&& rows) {
   return std::make_shared<const Rows<Entry>>(std::move(rows));
 }
 
+// Unweighted parts, end to end.
+template <class Entry>
+Rows<Entry> join_rows(std::span<Rows<Entry>> parts) {
+  if (parts.size() == 1) return std::move(parts[0]);
+  std::vector<size_t> first_row{0}, first_entry{0};
+  for (const Rows<Entry>& part : parts) {
+    first_row.push_back(first_row.back() + part.size());
+    first_entry.push_back(first_entry.back() + part.entries.size());
+  }
+  check_size(first_entry.back());
+  Rows<Entry> all{Buffer<Offset>(first_row.back() + 1, 0), Buffer<Entry>(first_entry.back()), {}};
+  run_parallel(parts.size(), [&](size_t i) {
+    const Rows<Entry> part = std::move(parts[i]);
+    std::copy(part.entries.begin(), part.entries.end(), all.entries.data() + first_entry[i]);
+    for (size_t row = 1; row <= part.size(); ++row) {
+      all.offsets[first_row[i] + row] = static_cast<Offset>(first_entry[i] + part.offsets[row]);
+    }
+  });
+  return all;
+}
+
 // Builds rows in parallel: fill(row, out) writes at most bound(row) entries and returns their end.
 template <class Entry, class Bound, class Fill>
 Rows<Entry> build_rows(size_t n_rows, Bound bound, Fill fill) {

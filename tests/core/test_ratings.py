@@ -230,3 +230,16 @@ def test_tallies_add_and_pickle():
     total = pickle.loads(pickle.dumps(wide(first).tally())) + wide(second).tally()
     assert_exact("krippendorff_alpha", total, first + second, "ordinal")
     assert_exact("gwet_ac", total, first + second, "linear")
+
+
+@pytest.mark.parametrize("coefficient", [co.cohen_kappa, co.scott_pi])
+def test_two_rater_kappas_take_arguments_as_the_others_do(coefficient):
+    a, b = [1, 2, 5, 5, 1, 2], [2, 5, 5, 2, 1, 1]  # equal margins, so Scott's is Cohen's 11/26
+    ratings = co.Ratings.from_wide([a, b], rows="raters")
+    for estimate in (
+        coefficient(ratings, "quadratic"),
+        coefficient(ratings=ratings, weights="quadratic"),
+        coefficient(a, b, "quadratic"),
+    ):
+        assert estimate.value == pytest.approx(11 / 26)
+        assert f"{estimate:.2f}" == "0.42"

@@ -10,7 +10,7 @@ from typing import Any
 
 from coincide import _core
 from coincide._coefficients.distances import Weights, from_weights
-from coincide._coefficients.two_raters import first_of_two, pair_contents
+from coincide._coefficients.two_raters import first_of_two, pair_and_weights
 from coincide._errors import InputError
 from coincide._estimate import Coefficient, Estimate, estimate
 from coincide._inputs.contents import Contents, Rated, contents_of
@@ -52,7 +52,7 @@ def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
 
 
 def cohen_kappa(
-    a: Any,
+    ratings: Any,
     b: Any = None,
     weights: Weights = None,
     *,
@@ -63,7 +63,7 @@ def cohen_kappa(
 
     Parameters
     ----------
-    a, b : Ratings alone, or two sequences of labels
+    ratings, b : Ratings alone, or two sequences of labels
     weights : str or matrix, optional
         "linear", "quadratic", "ordinal", "radical", "ratio", "circular" or "bipolar", from the
         labels' values; or a matrix in the order of the categories, of agreement (ones on the
@@ -77,13 +77,14 @@ def cohen_kappa(
     >>> co.cohen_kappa([1, 2, 1, 2], [1, 2, 2, 2]).value
     0.5
     """
-    contents, title = pair_contents(a, b, categories, missing), "Cohen's kappa"
+    contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
+    title = "Cohen's kappa"
     first = first_of_two(contents, title)
     return weighted("cohen_kappa", title, lambda d: _core.cohen_kappa(d, first), contents, weights)
 
 
 def scott_pi(
-    a: Any,
+    ratings: Any,
     b: Any = None,
     weights: Weights = None,
     *,
@@ -98,7 +99,7 @@ def scott_pi(
     >>> round(co.scott_pi([1, 2, 1, 2], [1, 2, 2, 2]).value, 4)
     0.4667
     """
-    contents = pair_contents(a, b, categories, missing)
+    contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
     result = weighted("scott_pi", "Scott's pi", _core.scott_pi, contents, weights)
     if result._fit.most_labels > 2:
         raise InputError(

@@ -20,6 +20,15 @@ def pair_contents(a: Any, b: Any, categories: Any, missing: Any) -> Contents:
     return contents_of(a)
 
 
+def pair_and_weights(
+    ratings: Any, b: Any, weights: Any, categories: Any, missing: Any
+) -> tuple[Contents, Any]:
+    """After ratings, the second argument is the weights, as it is for the other kappas."""
+    if weights is None and isinstance(getattr(ratings, "_contents", None), Contents):
+        b, weights = None, b
+    return pair_contents(ratings, b, categories, missing), weights
+
+
 def first_of_two(contents: Contents, title: str) -> int:
     """The first rater's id, once it is certain that there are no more than two."""
     if contents.data.n_rater_ids <= 2:

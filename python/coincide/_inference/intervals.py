@@ -1,7 +1,6 @@
 """Interval results and the textbook ways to make them."""
 
 import math
-import operator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,8 +47,10 @@ def bootstrap(
     fit: _core.Fit, n_resamples: int, method: str, level: float, rng: Any
 ) -> BootstrapResult:
     """`method` is "bca", "percentile" or "basic"."""
-    if not 2 <= operator.index(n_resamples) <= MAX_RESAMPLES:
-        raise InputError(f"n_resamples must be from 2 to {MAX_RESAMPLES:,}, not {n_resamples:,}")
+    if not (isinstance(n_resamples, int | np.integer) and 2 <= n_resamples <= MAX_RESAMPLES):
+        raise InputError(
+            f"n_resamples must be an int from 2 to {MAX_RESAMPLES:,}, not {n_resamples!r}"
+        )
     distribution = _core.bootstrap(fit, n_resamples, _seed(rng))
     defined = distribution[~np.isnan(distribution)]
     n_undefined = n_resamples - len(defined)

@@ -33,7 +33,12 @@ def has_row_ids(data: Any) -> bool:
 
 def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[tuple[Any, Any]]:
     """The wanted columns, or all, as (name, container). A query or stream is read once."""
-    names = None if wanted is None else list(dict.fromkeys(wanted))
+    try:
+        names = None if wanted is None else list(dict.fromkeys(wanted))
+    except TypeError:
+        raise InputError(
+            "only item= takes a list of columns; for another keyword, join them into one column"
+        ) from None
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a polars query

@@ -35,7 +35,7 @@ def read_long(
     optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
     names = {role: name for role, name in optional.items() if name is not None}
     main = [*item_names, label, *([] if rater is None else [rater])]
-    if not item_names or len(set(main)) < len(main):
+    if not item_names or any(main.count(name) > 1 for name in main):
         raise InputError("item, rater and label must name different columns")
 
     pending = named_columns(data, [*main, *names.values()])
