@@ -11,9 +11,15 @@ struct GroupEstimate {
   bool has_labels;
 };
 
-// Each is what the definition and the default interval give on the group's items alone.
+// Each is what the definition and the default interval give on the group's items alone. The
+// range has no lower end for a value under `open_below`.
 Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
-                                      size_t n_groups, Range range, double confidence_level);
+                                      size_t n_groups, Range range, double open_below,
+                                      double confidence_level);
+
+// For a coefficient that has an interval of its own. Null for a group without labels.
+std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const Code> group_of_item,
+                                             size_t n_groups);
 
 // The same labels with each group's raters numbered from 0, in the order of their ids. Sums that
 // are kept by rater then grow with a group's raters and not with everyone's.

@@ -53,6 +53,41 @@ def test_each_group_is_as_if_alone(name, options, cluster):
         assert (row["low"], row["high"]) == pytest.approx(expected.confidence_interval(0.9)[:2])
 
 
+@pytest.mark.filterwarnings("ignore::coincide.UndefinedAgreementWarning")
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("icc", {"form": "1,k"}),
+        ("gwet_ac", {"weights": "quadratic"}),
+        ("fleiss_kappa", {"weights": "ordinal"}),
+    ],
+)
+def test_each_group_has_its_own_range(name, options):
+    grids = {
+        "opposed": [[0, 4], [4, 0], [1, 4], [4, 0], [0, 3]] * 4,
+        "loose": [[1, 2], [2, 4], [3, 1], [4, 4]],
+    }
+    cells = [
+        (g, i, r, x) for g in grids for i, row in enumerate(grids[g]) for r, x in enumerate(row)
+    ]
+    ratings = co.Ratings.from_long(
+        pd.DataFrame(cells, columns=["g", "item", "rater", "label"]), by="g"
+    )
+    for row in co.by_group(ratings, name, **options).rows():
+        alone = co.Ratings.from_wide(grids[row["group"]], rows="items", categories=SCALE)
+        expected = getattr(co, name)(alone, **options).confidence_interval()[:2]
+        assert (row["low"], row["high"]) == pytest.approx(expected, nan_ok=True)
+
+
+def test_icc_of_continuous_scores():
+    frame = batches(3)
+    frame["label"] = np.exp(frame.label + np.random.default_rng(0).normal(size=len(frame)))
+    for row in co.by_group(co.Ratings.from_long(frame, by="batch"), co.icc, form="A,1").rows():
+        alone = co.icc(co.Ratings.from_long(frame[frame.batch == row["group"]]), "A,1")
+        assert row["value"] == pytest.approx(alone.value)
+        assert (row["low"], row["high"]) == pytest.approx(alone.confidence_interval()[:2])
+
+
 def test_a_function_of_the_users_own():
     ratings = co.Ratings.from_long(batches(4), by="batch")
     own = co.by_group(ratings, lambda r: co.gwet_ac(r.drop(raters=2)))

@@ -1,9 +1,11 @@
 """One row a group."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import coincide
 from coincide import _core
@@ -26,6 +28,8 @@ _COEFFICIENTS = (
     "gwet_ac",
     *_BY_RATER,
 )
+_COLUMNS = {"n_items": "i8", "n_labels": "i8", "value": "f8", "low": "f8", "high": "f8"}
+_Rows = tuple[NDArray[Any], dict[str, NDArray[Any]]]  # the groups with labels, and their columns
 
 
 def by_group(
@@ -85,11 +89,10 @@ def by_group(
             f"{type(whole).__name__}"
         )
     groups = _groups_of(whole._contents)
-    rows = _core.diagnostics.estimate_groups(
-        whole._fit, groups.codes, groups.n_values, whole._range(), confidence_level
+    has_own_interval = type(whole)._default_interval is not Estimate._default_interval
+    used, columns = (_one_by_one if has_own_interval else _all_at_once)(
+        whole, groups, confidence_level
     )
-    used = np.flatnonzero(rows["has_labels"])
-    columns = {name: rows[name][used] for name in ("n_items", "n_labels", "value", "low", "high")}
     notes = whole._given_notes
     if n_undefined := np.count_nonzero(np.isnan(columns["value"])):
         notes += (
@@ -97,6 +100,41 @@ def by_group(
             "their items were rated twice.",
         )
     return Table({"group": groups.dictionary.select(used), **columns}, notes)
+
+
+def _like(whole: Estimate, fit: _core.Fit) -> Estimate:
+    return type(whole)(whole._coefficient, fit, whole._contents, ())
+
+
+def _all_at_once(whole: Estimate, groups: Column, confidence_level: float) -> _Rows:
+    def range_at(value: float) -> tuple[float, float]:
+        probe = _like(whole, whole._fit)
+        probe.value = value
+        return probe._range()
+
+    # A coefficient's range depends on its value, which for a group is not that of the whole.
+    usual = range_at(0.0)
+    open_below = usual[0] if range_at(usual[0] - 1)[0] == -math.inf else -math.inf
+    rows = _core.diagnostics.estimate_groups(
+        whole._fit, groups.codes, groups.n_values, usual, open_below, confidence_level
+    )
+    used = np.flatnonzero(rows["has_labels"])
+    return used, {name: rows[name][used] for name in _COLUMNS}
+
+
+def _one_by_one(whole: Estimate, groups: Column, confidence_level: float) -> _Rows:
+    """The core still fits every group in one pass, but an ICC finishes its interval in Python."""
+    fits = _core.diagnostics.fit_groups(whole._fit, groups.codes, groups.n_values)
+    estimates = (_like(whole, fit) for fit in fits if fit is not None)
+    rows = np.array(
+        [
+            (e.n_items, e.n_labels, e.value, *e.confidence_interval(confidence_level)[:2])
+            for e in estimates
+        ],
+        list(_COLUMNS.items()),
+    )
+    used = np.flatnonzero([fit is not None for fit in fits])
+    return used, {name: rows[name] for name in _COLUMNS}
 
 
 def _groups_of(contents: Contents) -> Column:
