@@ -1,5 +1,6 @@
 """Tally a Dask data frame, on a cluster or on one machine."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal
 
@@ -24,6 +25,7 @@ except ImportError as error:
 __all__ = ["tally"]
 
 _FAN_IN = 16
+_WRITTEN_SET = re.compile(r"(frozenset\()?[\[{][-\d'\"].*, .*[\]}]\)?")
 
 
 def tally(
@@ -111,7 +113,21 @@ def tally(
         parts = [dask.delayed(Tally.combine)(group) for group in groups]
     total: Tally = parts[0].compute()
     refuse_empty(total.n_labels)
+    if categories is None and dask.config.get("dataframe.convert-string", None) is not False:
+        _refuse_converted_labels(() if total.condensed else total.categories)
     return total
+
+
+def _refuse_converted_labels(labels: Sequence[Any]) -> None:
+    """Dask turns a column of objects into text, in which equal labels may be spelt differently."""
+    texts = {label for label in labels if isinstance(label, str)}
+    for text in sorted(texts):
+        if _WRITTEN_SET.fullmatch(text) or (text.endswith(".0") and text[:-2] in texts):
+            raise InputError(
+                f"the label {text!r} is text, which Dask may have made of a number or a set; build "
+                'the frame after dask.config.set({"dataframe.convert-string": False}), which also '
+                "says that such text is meant"
+            )
 
 
 def _send_by_item(

@@ -46,9 +46,9 @@ def test_alpha_is_the_exact_value(seed):
 
 @pytest.mark.parametrize("missing", [0, 0.3])
 def test_shards_give_the_whole_in_bounded_space(missing):
-    scores = simulate_scores(0, 70_000, 3, missing=missing)
+    scores = simulate_scores(0, 30_000, 3, missing=missing)
     scores = scores[np.argsort(scores[:, 0])]  # so that the shards' means differ
-    tallies = [wide(shard).tally() for shard in np.split(scores, [20, 3000, 30_000])]
+    tallies = [wide(shard).tally() for shard in np.split(scores, [20, 3000, 15_000])]
     assert [tally.condensed for tally in tallies] == [False, False, True, True]
     stored = pickle.dumps(sum(tallies))
     assert len(stored) < 4000

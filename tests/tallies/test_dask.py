@@ -97,6 +97,13 @@ def test_labels_that_are_sets(long_frame, check):
         check(frame)
 
 
+@pytest.mark.parametrize("labels", [[1, 1.0], [["a", "b"], ["b", "a"]], [frozenset({0, 5})] * 2])
+def test_labels_that_dask_turned_into_text_are_refused(labels, client):
+    frame = pd.DataFrame({"item": 1, "rater": [1, 2], "label": pd.Series(labels, dtype=object)})
+    with pytest.raises(co.InputError, match="convert-string"):
+        coincide.dask.tally(dd.from_pandas(frame, 2))
+
+
 def test_continuous_scores(client):
     scores = simulate_scores(0, 8000, 3)
     frame = pd.DataFrame(scores).melt(ignore_index=False, var_name="rater", value_name="label")
