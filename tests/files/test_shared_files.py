@@ -6,6 +6,7 @@ import pytest
 
 import coincide as co
 from coincide._files import ReadOptions, load
+from reference.files import expected_views
 
 HUMANS = {"rater_type": "human"}
 ASPECTS = ("coherence", "consistency", "fluency", "relevance")
@@ -54,14 +55,7 @@ VIEWS = {
 
 @pytest.fixture(scope="module")
 def expected(shared_data):
-    return {
-        (name, view): (shared_data / folder / about.get("file", name), facts)
-        for folder in ("real", "exports")
-        for name, about in json.loads((shared_data / folder / "expected.json").read_bytes())[
-            "datasets"
-        ].items()
-        for view, facts in about["views"].items()
-    }
+    return expected_views(shared_data)
 
 
 def test_every_view_with_values_is_listed(expected):

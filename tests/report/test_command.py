@@ -61,6 +61,7 @@ def test_an_undefined_value_is_null_and_fails(run, write):
         ("--level masi", "--separator"),
         ("--level cardinal", "nominal"),
         ("--label nothing", "Its columns are"),
+        ("--cluster annotator", "column 'annotator'"),
         ("--judges nobody", "rater-01"),
         ("--judges rater-01 --rater=", "--rater"),
         ("--fail-under 66.7", "between -1 and 1"),

@@ -218,3 +218,15 @@ def test_preferences_do_not_depend_on_the_responses_names():
 
     assert found("m", "n") == found("n", "m")
     assert sorted(found("m", "n")[0]) == [1 / 8, 7 / 16, 7 / 16]
+
+
+@pytest.mark.parametrize(("scales", "warned"), [(("ab", "xy"), True), (("ab", "ab"), False)])
+def test_a_value_that_pooling_lifts_is_explained(write, scales, warned):
+    rows = [
+        (i, r, scale[(i + (i % 5 == 0 and r == "x")) % 2], q)
+        for q, scale in enumerate(scales)
+        for i in range(20)
+        for r in "xy"
+    ]
+    text = co.report(write(rows, ("item", "rater", "label", "q")), by="q").to_text()
+    assert ("above every group's" in text) == warned

@@ -1,11 +1,11 @@
 """Each third-party file gives its expected values through the command."""
 
-import json
 import shlex
 
 import pytest
 
 from reference.datasets import FUNCTION_NAMES
+from reference.files import expected_views
 
 PANDALM_JUDGES = "--judges gpt-3.5-turbo,pandalm-7b"
 HUMANS = "--where rater_type=human"
@@ -46,14 +46,7 @@ COMMANDS = {
 
 @pytest.fixture(scope="module")
 def expected(shared_data):
-    return {
-        (name, view): (shared_data / folder / about.get("file", name), facts)
-        for folder in ("real", "exports")
-        for name, about in json.loads((shared_data / folder / "expected.json").read_bytes())[
-            "datasets"
-        ].items()
-        for view, facts in about["views"].items()
-    }
+    return expected_views(shared_data)
 
 
 def asking_for(key):

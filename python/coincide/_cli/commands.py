@@ -17,8 +17,8 @@ from coincide._reporting.analysis import Progress
 from coincide._reporting.coefficients import check_level
 from coincide._reporting.findings import rater_table
 from coincide._reporting.headline import split
+from coincide._reporting.opening import provenance, verdict
 from coincide._reporting.result import Report, make_report
-from coincide._reporting.sections import provenance, verdict
 from coincide._reporting.settings import Settings
 from coincide._table import Table
 

@@ -63,18 +63,20 @@ def _from_long(
     data: dict[str, Any], items: list[str], roles: Roles, options: ReadOptions, clean: CleanLabels
 ) -> Ratings:
     names: dict[str, Any] = {r: r for r in ("rater", "cluster", "by", "gold", "time") if r in data}
-    for role in ("cluster", "gold"):  # under the file's names, which messages then show
-        if role in data and (name := roles.single.get(role, role)) not in data:
-            names[role], data[name] = name, data.pop(role)
     names |= {"rater": names.get("rater"), "duplicates": options.duplicates}
     try:
         return Ratings.from_long(data, item=items, categories=clean.categories, **names)
     except InputError as error:
         if 'duplicates="first"' in str(error):
             raise InputError(f"{error} (--duplicates first, --duplicates last, --by).") from None
-        if "gold" in names and not options.gold and f"column {names['gold']!r}" in str(error):
-            raise InputError(f"{error}. If it is not gold, pass {option('gold', '')}.") from None
-        raise
+        message = str(error)
+        if not options.gold and "column 'gold'" in message:
+            message += f". If it is not gold, pass {option('gold', '')}."
+        for role in ("cluster", "gold"):  # under the file's names
+            message = message.replace(
+                f"column {role!r}", f"column {roles.single.get(role, role)!r}"
+            )
+        raise InputError(message) from None
 
 
 def no_labels(parts: Sequence[Rows], left_out: Counter[str]) -> InputError:

@@ -65,16 +65,16 @@ def _document(source: Source, settings: Settings, options: Json, progress: Progr
         "resampled": "clusters" if _has_clusters(labels) else "items",
         "coefficients": described,
         **shares.label_findings(labels._contents if categories else None, settings),
-        **_diagnoses(parts, settings),
+        **_diagnoses(parts, settings, described[settings.coefficient]["value"]),
         "gate": None,
     }
     notes = [*omitted, *_advice(parts, categories, settings), *source.labels.notes]
     return document | {"notes": notes}
 
 
-def _diagnoses(parts: Parts | None, settings: Settings) -> Json:
+def _diagnoses(parts: Parts | None, settings: Settings, pooled: float) -> Json:
     return {
-        "groups": parts and apart.groups(parts, settings),
+        "groups": parts and apart.groups(parts, settings, pooled),
         "judges": parts and apart.judges(parts, settings),
         "controls": parts and apart.controls(parts, settings),
         "raters": parts and findings.raters(parts, settings),

@@ -13,7 +13,7 @@ from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA, Settings
 
 
-def groups(parts: Parts, settings: Settings) -> Json | None:
+def groups(parts: Parts, settings: Settings, pooled: float) -> Json | None:
     if "by" not in parts.people._contents.per_item:
         return None
     name, ratings = settings.coefficient, grouped(parts)
@@ -24,7 +24,13 @@ def groups(parts: Parts, settings: Settings) -> Json | None:
         **coefficients.arguments(name, ratings, settings),
     )
     rows = [row | coefficients.readings(name, row["value"], row["low"]) for row in table.rows()]
-    return {"coefficient": name, "rows": rows, "notes": table.notes}
+    notes, values = list(table.notes), table["value"][~np.isnan(table["value"])]
+    if len(values) > 1 and pooled > values.max():
+        notes.append(
+            "The pooled value is above every group's: where groups use different labels, pooling "
+            "counts that as agreement. Read the groups, not the headline."
+        )
+    return {"coefficient": name, "rows": rows, "notes": notes}
 
 
 def judges(parts: Parts, settings: Settings) -> Json | None:

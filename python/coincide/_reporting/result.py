@@ -43,7 +43,7 @@ class Report:
         try:
             document = json.loads(text)
             if (schema := document["schema"]) <= SCHEMA:
-                sections(document)
+                to_text(document, 100)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(
                 f"This is not a whole report as --json writes it ({type(error).__name__}: {error})."

@@ -1,7 +1,6 @@
 """What the report says, once for the terminal and the page."""
 
 from collections.abc import Callable, Sequence
-from pathlib import PurePath
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ _SCALE_CREDITS = {
     "koo_li": "Koo and Li",
 }
 _SKEWED = "The labels are skewed"
-_MOST_IN_A_LINE = 6
 _LONGEST_REPEATED = 24
 
 
@@ -53,50 +51,6 @@ def sections(document: Json) -> list[Section]:
     found = [build(document[key], document) for key, build in optional.items() if document[key]]
     notes = Section("notes", "Notes", notes=[cell_text(note) for note in document["notes"]])
     return [_agreement(document), *filter(None, found), *[notes] * bool(notes.notes)]
-
-
-def subject(document: Json) -> str:
-    """The files' names without their folders, since the page gets passed on."""
-    files = ["standard input" if f == "-" else PurePath(f).name for f in document["input"]["files"]]
-    if len(files) > 3:
-        return f"{name(files[0])} and {count(len(files) - 1, 'more file')}"
-    return name(files, ", ") if files else "Ratings"
-
-
-def provenance(source: Json) -> list[str]:
-    lines = []
-    if columns := source["columns"]:
-        used = ", ".join(f"{role} = {name(column)}" for role, column in columns.items())
-        lines.append(f"Columns ({name(source['kind'])}): {used}")
-    if left_out := source["left_out"]:
-        lines.append(
-            "Rows left out: " + "; ".join(f"{name(r)}: {n:,}" for r, n in left_out.items())
-        )
-    return lines
-
-
-def verdict(document: Json) -> str:
-    if (gate := document["gate"]) is None:
-        return ""
-    title, threshold = (
-        wording.title(document["coefficients"][gate["coefficient"]]),
-        gate["threshold"],
-    )
-    if (low := gate["low"]) is None:
-        return f"FAILED: {title} or its interval is undefined, so it does not reach {threshold:g}."
-    digits = next((d for d in range(3, 12) if round(low, d) != round(threshold, d)), 3)
-    side = "below" if low < threshold else "which reaches"
-    text = f"the interval of {title} starts at {low:.{digits}f}, {side} {threshold:g}."
-    if failed := gate["failed_groups"]:
-        groups = f"{count(len(failed), 'group')} ({_some(list(map(name, failed)))})"
-        return f"FAILED in {groups}. With all groups pooled, {text}"
-    return f"{'PASSED' if gate['passed'] else 'FAILED'}: {text}"
-
-
-def _some(texts: Sequence[str], total: int | None = None) -> str:
-    shown = [wording.shortened(text, 70) for text in texts[:_MOST_IN_A_LINE]]
-    more = (total or len(texts)) - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _interval_heading(document: Json) -> str:
@@ -225,7 +179,7 @@ def _main_labels(document: Json) -> list[Json]:
     """The most used, as many as fit on a line."""
     rows: list[Json] = document["labels"]
     by_use = sorted(range(len(rows)), key=lambda index: -rows[index]["share"])
-    return [rows[index] for index in sorted(by_use[:_MOST_IN_A_LINE])]
+    return [rows[index] for index in sorted(by_use[: wording.MOST_IN_A_LINE])]
 
 
 def _letters(document: Json) -> dict[str, str]:
@@ -251,7 +205,9 @@ def _labels(rows: list[Json], document: Json) -> Section:
         notes=[f"{letter} {text}" for text, letter in letters.items()],
         chart=charts.label_shares(rows),
         caption=f"The {len(rows)} most used of {total:,}." if total > len(rows) else "",
-        line=_some([f"{letters.get(text, text)} ({share})" for text, share in shares], total),
+        line=wording.some(
+            [f"{letters.get(text, text)} ({share})" for text, share in shares], total
+        ),
     )
 
 
@@ -303,7 +259,7 @@ def _drift(found: Json, document: Json) -> Section:
     pool = [fall("the whole pool", row) for row in found["windows"] if row["flagged"]][:1]
     raters = [fall(name(row["rater"]), row) for row in found["raters"][:3]]
     said = document["raters"]["notes"] if document["raters"] else []
-    who = _some(pool + raters, len(pool) + found["n_flagged"])
+    who = wording.some(pool + raters, len(pool) + found["n_flagged"])
     return Section(
         "drift",
         "Drift",
@@ -340,7 +296,7 @@ def _items(found: Json, document: Json) -> Section | None:
             name(row["item"]),
             *([name(row["group"])] if grouped else []),
             number(row["agreement"]),
-            _some(
+            wording.some(
                 [f"{_brief(v['label'], document)} x{v['votes']}" for v in row["votes"]],
                 row["n_distinct"],
             ),

@@ -4,8 +4,9 @@ import textwrap
 import unicodedata
 
 from coincide._reporting import wording
+from coincide._reporting.opening import provenance, subject, verdict
 from coincide._reporting.plain import Json
-from coincide._reporting.sections import Grid, Section, provenance, sections, subject, verdict
+from coincide._reporting.sections import Grid, Section, sections
 
 _INDENT = "  "
 _WIDEST_NAME = 40

@@ -1,10 +1,12 @@
 """Values of the document as short text, with nothing that a terminal would act on."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from coincide._reporting.plain import Json
 from coincide._table import cell_text
 
+MOST_IN_A_LINE = 6
 _LONGEST_NAME = 200
 
 
@@ -72,3 +74,9 @@ def moment(start: str | float) -> str:
     if not isinstance(start, str):
         return f"{start:,.12g}"
     return name(start[:19].removesuffix(":00").removesuffix("T00:00").replace("T", " "))
+
+
+def some(texts: Sequence[str], total: int | None = None) -> str:
+    shown = [shortened(text, 70) for text in texts[:MOST_IN_A_LINE]]
+    more = (total or len(texts)) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")
