@@ -111,6 +111,10 @@ void register_groups(py::module_ module) {
   module.def("fit_groups", [](const Fit& whole, const Array<Code>& groups, size_t n) {
     return without_gil([&] { return fit_groups(whole, view(groups), n); });
   });
+  module.def("codes_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
+    Rows<Code> used = without_gil([&] { return codes_by_group(data, view(groups), n); });
+    return py::make_tuple(to_numpy(std::move(used.offsets)), to_numpy(std::move(used.entries)));
+  });
   module.def("with_raters_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
     return without_gil([&] { return with_raters_by_group(data, view(groups), n); });
   });

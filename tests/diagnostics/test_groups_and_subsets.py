@@ -109,6 +109,19 @@ def test_undefined_and_empty_groups():
     assert "Groups without a value: 2." in table.notes[-1]
 
 
+@pytest.mark.parametrize("name", ["gwet_ac", "brennan_prediger"])
+def test_questions_on_different_scales(name):
+    def questions(second, **options):
+        rows = {"item": np.arange(12) // 2, "rater": list("ab" * 6), "q": ["x"] * 6 + ["y"] * 6}
+        return co.Ratings.from_long({**rows, "label": [*"112233", *second]}, by="q", **options)
+
+    with pytest.raises(co.InputError, match="'1', '2', '3' and others 'n', 'y'"):
+        co.by_group(questions("yynnyn"), name)
+    assert "though 'y' used fewer" in co.by_group(questions("112212"), name).notes[0]
+    assert not co.by_group(questions("yynnyn", categories=list("123ny")), name).notes
+    assert not co.by_group(questions("yynnyn"), "fleiss_kappa").notes
+
+
 def test_bad_requests():
     ratings = co.Ratings.from_long(batches(3), by="batch")
     with pytest.raises(co.InputError, match="by="):

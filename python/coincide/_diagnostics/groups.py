@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 import coincide
 from coincide import _core
+from coincide._diagnostics.shared_scale import check_shared_scale
 from coincide._errors import InputError, check_choice
 from coincide._estimate import Estimate
 from coincide._inference.intervals import check_confidence_level
@@ -89,11 +90,11 @@ def by_group(
             f"{type(whole).__name__}"
         )
     groups = _groups_of(whole._contents)
+    notes = (*whole._given_notes, *check_shared_scale(whole, groups))
     has_own_interval = type(whole)._default_interval is not Estimate._default_interval
     used, columns = (_one_by_one if has_own_interval else _all_at_once)(
         whole, groups, confidence_level
     )
-    notes = whole._given_notes
     if n_undefined := np.count_nonzero(np.isnan(columns["value"])):
         notes += (
             f"Groups without a value: {n_undefined:,}. Their labels do not vary, or too few of "
