@@ -26,6 +26,7 @@ from coincide._files.text import TextFile
 _DELIMITERS = ",\t;|"
 _MAX_TITLE_ROWS = 30
 _MAX_ROW_BYTES = 1 << 25
+_BUFFER_BYTES = 8_000_000  # with DuckDB's default, the threads of an ordered scan are often idle
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,8 @@ def _source(
     )
     if long_rows:
         call += f", max_line_size = {_MAX_ROW_BYTES}, buffer_size = {_MAX_ROW_BYTES}"
+    else:
+        call += f", buffer_size = {_BUFFER_BYTES}"
     if not _omits_last_two(names):
         return call + ")"
     # No cell equals this null marker, so a null is a field that was not there.
