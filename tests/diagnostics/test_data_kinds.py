@@ -111,6 +111,15 @@ def test_groups_of_preferences():
     assert len(table) == 2
 
 
+def test_a_level_that_favours_one_side_is_refused():
+    ratings = preferences(naive.random_job(list(MIRROR)))
+    for level in ("ratio", lambda a, b: (a != b) * (1 + ("former" in (a, b)))):
+        with pytest.raises(co.InputError, match="swap sides"):
+            co.rater_stats(ratings, level)
+    even = co.rater_stats(ratings, lambda a, b: a != b)
+    assert even["kappa"] == pytest.approx(co.rater_stats(ratings)["kappa"])
+
+
 def test_chance_is_symmetrised_for_preferences():
     job = naive.random_job(["former", "former", "former", "tie", "latter"])
     distance = naive.scaled_distance(job, "nominal")

@@ -1,7 +1,9 @@
 """How a diagnostic compares two labels, or a label and a gold answer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -96,10 +98,24 @@ def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:
         check_choice("level", level, LEVELS)
     if period is not None and level != "circular":
         raise InputError("period= goes with level='circular'")
+    if contents.data.mirror and (
+        level == "ratio" or (callable(level) and _takes_sides(level, contents))
+    ):
+        raise InputError(
+            "this level's distances change when the two responses swap sides, so the result would "
+            "depend on their names; use level='nominal', 'ordinal' or 'interval'"
+        )
     notes: tuple[str, ...] = ()
     if level is None and categories.numeric and categories.size > 2:
         notes = ("No level was given, so only exact matches count.",)
     return Metric(contents, "nominal" if level is None else level, period, notes)
+
+
+def _takes_sides(distance: Callable[[Any, Any], float], contents: Contents) -> bool:
+    labels = to_list(contents.categories.values)
+    images = [labels[code] for code in contents.data.mirror]
+    pairs = zip(combinations(labels, 2), combinations(images, 2), strict=True)
+    return not all(np.isclose(distance(*own), distance(*image), atol=0) for own, image in pairs)
 
 
 def codes_in(categories: Categories, labels: NDArray[Any]) -> Codes:
