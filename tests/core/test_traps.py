@@ -33,6 +33,23 @@ TRAPS = {
         lambda: cohen_of_wide([FORWARDS, BACKWARDS], rows="raters"),
         1,
     ),
+    "Series that overlap in part": (
+        lambda: co.cohen_kappa(pd.Series([1, 2, 1]), pd.Series([2, 1, 2], index=[1, 2, 3])),
+        1,
+    ),
+    "missing marker as text": (lambda: cohen_of_wide([[1, 1], [2, 2], [1, -9]], missing="-9"), 1),
+    "missing marker as a number": (
+        lambda: cohen_of_wide([["a", "a"], ["b", "b"], ["a", "-9"]], missing=-9),
+        1,
+    ),
+    "long frame as a grid": (
+        lambda: co.fleiss_kappa(
+            Ratings.from_wide(
+                {"item": [1, 1, 2, 2], "rater": [1, 2, 1, 2], "label": [1, 1, 2, 2]}, rows="items"
+            )
+        ),
+        1,
+    ),
     "missing marker that float32 rounds": (
         lambda: cohen_of_wide(np.float32([[1, 1], [2, 2], [1, -99.9]]), missing=[-99.9]),
         1,

@@ -93,6 +93,7 @@ def resolve(
     kept = Column(np.arange(len(values), dtype=np.uint32), values)
     if missing is not None:
         markers = set(as_values(missing))
+        _refuse_mistyped(markers, values)
         labels = [
             None if value in markers else value for value in as_typed(to_list(values), markers)
         ]
@@ -111,6 +112,25 @@ def resolve(
             f"({listing(to_list(declared.values))}); add them, or pass them as missing="
         )
     return declared, _core.remap(kept.codes, codes)
+
+
+def _refuse_mistyped(markers: set[Any], values: NDArray[Any]) -> None:
+    """missing="-99" among numbers, or -99 among text, would leave those cells in as labels."""
+    for marker in markers:
+        twin = _number(marker) if isinstance(marker, str) else str(marker)
+        comparable = values.dtype.kind in ("O" if isinstance(twin, str) else "Oiuf")
+        if marker is not None and twin not in markers and comparable and (values == twin).any():
+            raise InputError(
+                f"missing= has {marker!r}, but the labels have {twin!r}, which is of another type; "
+                "pass that instead"
+            )
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
 
 
 def _checked(values: NDArray[Any]) -> NDArray[Any]:

@@ -10,11 +10,11 @@ from coincide._errors import InputError, listing
 from coincide._inputs.columns import Column, encode
 from coincide._inputs.containers import as_numeric, from_arrow, is_pandas
 
-_ID_NAMES = {"", "id", "index", "unnamed: 0"} | {
-    name + suffix
-    for name in ("item", "task", "unit", "subject", "rater", "worker", "annotator", "coder")
-    for suffix in ("", "_id", "id")
-}
+_ITEM_NAMES, _RATER_NAMES = (
+    {name + suffix for name in names for suffix in ("", "_id", "id")}
+    for names in (("item", "task", "unit", "subject"), ("rater", "worker", "annotator", "coder"))
+)
+_ID_NAMES = {"", "id", "index", "unnamed: 0"} | _ITEM_NAMES | _RATER_NAMES
 
 
 def is_frame(data: object) -> bool:
@@ -100,16 +100,24 @@ def check_lengths(lengths: Mapping[Any, int]) -> None:
 
 
 def refuse_misaligned(lines: Iterable[Any]) -> None:
-    """Columns are paired by position, which is wrong for Series whose indexes are reordered."""
+    """Columns are paired by position, which is wrong for Series whose indexes say otherwise."""
     indexes = [line.index for line in lines if is_pandas(line, "Series")]
     for other in indexes[1:]:
         first = indexes[0]
-        comparable = len(first) == len(other) and not first.equals(other)
-        if comparable and first.isin(other).all() and other.isin(first).all():
+        if len(first) == len(other) and not first.equals(other) and first.isin(other).any():
             raise InputError(
-                "two Series have the same index in different orders; align them with "
-                "b.reindex(a.index), or pass .to_numpy() of each to pair them by position"
+                "two Series have index entries in common, but in different orders or places; align "
+                "them in one DataFrame, or pass .to_numpy() of each to pair them by position"
             )
+
+
+def refuse_long_frame(names: Iterable[Any]) -> None:
+    keys = {name.lower() for name in names if isinstance(name, str)}
+    if keys & _ITEM_NAMES and keys & _RATER_NAMES:
+        raise InputError(
+            f"the columns {listing(sorted(keys & (_ITEM_NAMES | _RATER_NAMES)))} suggest one row a "
+            "label, not a grid; use from_long, or rename them"
+        )
 
 
 def refuse_id_column(name: object, lines: Sequence[Any]) -> None:

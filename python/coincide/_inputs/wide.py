@@ -18,6 +18,7 @@ from coincide._inputs.frames import (
     is_frame,
     named_columns,
     refuse_id_column,
+    refuse_long_frame,
     refuse_misaligned,
 )
 from coincide._inputs.values import Values, object_array
@@ -90,6 +91,7 @@ def _frame_cells(frame: Any) -> tuple[list[Any], tuple[int, int], bool, Values |
     if is_pandas(frame, "DataFrame"):
         refuse_empty(frame.size)
         index, names = frame.index, frame.columns
+        refuse_long_frame(names[:100])
         row_ids = Values(len(index), lambda p: (index if p is None else index[p]).to_numpy())
         if frame.size < 100_000 or len(names) > 100:  # taking columns one by one would be slower
             dtypes = set(frame.dtypes)
@@ -99,6 +101,7 @@ def _frame_cells(frame: Any) -> tuple[list[Any], tuple[int, int], bool, Values |
                 return *grid_cells(array), row_ids, Values.of(names.to_numpy())
     columns = named_columns(frame)
     refuse_empty(len(columns))
+    refuse_long_frame(name for name, _ in columns)
     lines = [_line(container) for _, container in columns]
     check_lengths({name: len(line) for (name, _), line in zip(columns, lines, strict=True)})
     refuse_id_column(columns[0][0], lines)
