@@ -1,5 +1,7 @@
 """Fixtures for the whole suite."""
 
+import os
+
 import pytest
 
 from reference.datasets import ABSENT, SHARED_DATA
@@ -55,6 +57,15 @@ def on_every_backend(use_backend):
         return results
 
     return run
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: measures or limits memory, or forks")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("unsanitized") and "san.so" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("a sanitizer manages memory itself")
 
 
 def pytest_generate_tests(metafunc):

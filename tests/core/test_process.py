@@ -112,6 +112,7 @@ MEASURE_GROWTH = """
 
 
 @linux_only
+@pytest.mark.unsanitized
 @pytest.mark.parametrize(
     ("data", "level", "n_resamples"),
     [
@@ -138,6 +139,7 @@ def test_a_million_labels_with_many_values_take_linear_memory(data, level, n_res
 
 
 @linux_only
+@pytest.mark.unsanitized
 def test_workers_never_become_columns():
     """A byte for each of these items and workers would take 2 GB."""
     setup = """

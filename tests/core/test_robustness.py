@@ -1,6 +1,5 @@
 """Threads, forks, inputs that change mid-call, exhausted memory and leaks, in new processes."""
 
-import os
 import subprocess
 import sys
 from textwrap import dedent
@@ -8,9 +7,6 @@ from textwrap import dedent
 import pytest
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process interfaces")
-unsanitized = pytest.mark.skipif(
-    "libasan" in os.environ.get("LD_PRELOAD", ""), reason="AddressSanitizer manages memory itself"
-)
 
 PRELUDE = """
     import os, threading, time, warnings
@@ -60,7 +56,7 @@ def test_many_threads_share_ratings():
 
 
 @linux_only
-@unsanitized
+@pytest.mark.unsanitized
 def test_fork_while_another_thread_computes():
     script = """
         ratings = co.Ratings.from_long(long_columns(200_000))
@@ -137,7 +133,7 @@ CAP_MEMORY = """
 
 
 @linux_only
-@unsanitized
+@pytest.mark.unsanitized
 def test_running_out_of_memory_is_a_memory_error():
     script = """
         scores = rng.normal(size=(500_000, 4))
@@ -156,7 +152,7 @@ def test_running_out_of_memory_is_a_memory_error():
 
 
 @linux_only
-@unsanitized
+@pytest.mark.unsanitized
 def test_input_past_a_limit_is_refused_under_a_memory_cap():
     script = """
         ratings = co.Ratings.from_wide(rng.uniform(1, 2, (50_000, 2)), rows="items")
@@ -183,7 +179,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap():
 
 
 @linux_only
-@unsanitized
+@pytest.mark.unsanitized
 def test_repeated_calls_do_not_leak():
     script = """
         import resource, sys
