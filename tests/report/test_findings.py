@@ -88,9 +88,9 @@ def test_disputed_items_and_confusions(example, rows):
 
 def test_a_judge_does_not_move_the_headline(write):
     people = [(i, r, "ab"[(i + (i % 5 == 0 and r == "x")) % 2]) for i in range(30) for r in "xy"]
-    judge = [(i, "model", "garbage" if i % 7 == 0 else "a") for i in range(35)]
+    judge = [(i, 4, "garbage" if i % 7 == 0 else "a") for i in range(35)]
     alone = co.report(write(people)).to_dict()
-    judged = co.report(write(people + judge), judges="model").to_dict()
+    judged = co.report(write(people + judge), judges=4).to_dict()
     for key in ("n_items", "n_raters", "n_labels", "n_categories", "coefficients", "labels"):
         assert judged[key] == alone[key]
     assert judged["judges"]["rows"][0]["n_items"] == 30

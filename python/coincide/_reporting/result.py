@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
+from dataclasses import replace
 from typing import Any
 
 from coincide._errors import InputError
@@ -153,6 +154,7 @@ def make_report(source: Any, options: Json, progress: Progress) -> Report:
         opened = Source(source, getattr(source, "n_raters", None))
     else:
         progress("Reading")
+        settings = replace(settings, judges=list(map(str, settings.judges)))  # as a file's ids are
         limit = reading.pop("memory_limit", None)
         opened = read_source(source, ReadOptions.of(reading), settings, limit)
     return Report(analyse(opened, settings, options, progress))
