@@ -65,10 +65,11 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: sudo apt-get update && sudo apt-get install -y clang g++-aarch64-linux-gnu qemu-user
-      - run: python -m pip install build auditwheel patchelf cibuildwheel cmake
+      - run: sudo apt-get update && sudo apt-get install -y clang libc++-dev g++-aarch64-linux-gnu qemu-user
+      - run: python -m pip install build auditwheel patchelf cibuildwheel cmake pybind11
       - run: tools/check_identifiers.sh
       - run: tools/check_clang.sh
+      - run: tools/check_apple_types.sh
       - run: tools/check_aarch64.sh
       - run: tools/check_installs.sh
       - run: tools/check_without_avx.sh build/installs/wheel/bin/python

@@ -146,6 +146,15 @@ def test_a_small_file_fits(frame, tmp_path):
     assert fits_in_memory(tmp_path, ReadOptions())
 
 
+def test_continuous_scores_need_more_room_than_classes(tmp_path):
+    item, rater = np.divmod(np.arange(1_000_000), 2)
+    for labels, fits in (rater, True), (item + rater / 2, False):
+        pd.DataFrame({"item": item, "rater": rater, "label": labels}).to_parquet(
+            tmp_path / "a.parquet"
+        )
+        assert fits_in_memory(tmp_path, ReadOptions(), LIMIT) == fits
+
+
 def test_sizes():
     assert list(map(parse_size, ["2GB", "1.5g", "500 MiB"])) == [2e9, 1.5e9, 500 * 2**20]
     with pytest.raises(co.InputError, match="with a unit"):

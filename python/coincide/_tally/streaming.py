@@ -33,6 +33,8 @@ from coincide._tally.union import ROW_NUMBER, unite
 __all__ = ["Tallied", "fits_in_memory", "parse_size", "tally_files"]
 
 _CELL_BYTES, _TEXT_BYTES, _CHARACTER_BYTES = 30, 40, 3  # while rows are read, encoded and grouped
+_NEW_LABEL_BYTES = 300  # as each of continuous scores is
+_HEAD = 10_000
 _DISTINCT_VALUE_BYTES = 600
 _PROFILE_ENTRY_BYTES = 80
 _THREAD_BYTES = 100_000_000
@@ -213,16 +215,17 @@ def _choose_all(tables: Sequence[Table], options: ReadOptions) -> list[Roles]:
 
 
 def _row_bytes(table: Table, roles: Roles) -> int:
-    """The memory that one label takes, judging text by the longest in the first rows."""
-    names = sorted(roles.used() | set(roles.spread[:1]))
-    head = table.relation({f"c{i}": table.columns[name] for i, name in enumerate(names)}, 10_000)
-    lengths = [
+    """The memory that one label takes, judging by the first rows' text and variety of labels."""
+    label = roles.single.get("label") or roles.spread[0]
+    names = [label, *sorted(roles.used() - {label})]
+    head = table.relation({f"c{i}": table.columns[name] for i, name in enumerate(names)}, _HEAD)
+    costs = [f"{_NEW_LABEL_BYTES} * count(DISTINCT c0) // {_HEAD}"] + [
         f"{_TEXT_BYTES} + {_CHARACTER_BYTES} * coalesce(max(strlen({column})), 0)"
         for column, kind in zip(head.columns, head.types, strict=True)
         if str(kind) == "VARCHAR"
     ]
-    text: int = head.aggregate(" + ".join(lengths)).fetchall()[0][0] if lengths else 0
-    return _CELL_BYTES * max(len(names), 3) + text
+    varying: int = head.aggregate(" + ".join(costs)).fetchall()[0][0]
+    return _CELL_BYTES * max(len(names), 3) + varying
 
 
 def _refuse_large_tally(tally: Tally, budget: Budget) -> None:
