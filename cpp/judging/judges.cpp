@@ -31,7 +31,7 @@ Panel separate(const Dataset& data, std::span<const RaterId> judges,
         std::min<Count>(data.labels_per_rater()[judges[judge]], items.size()));
   }
   const auto counts = [&](Label label) {
-    return (judge_of[label.rater] == kMissing) & !excluded[label.code];
+    return judge_of[label.rater] == kMissing && !excluded[label.code];
   };
   const auto n_counted = [&](size_t item) {
     size_t total = 0;

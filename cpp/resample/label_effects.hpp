@@ -3,6 +3,7 @@
 #pragma once
 
 #include "coefficients/fit.hpp"
+#include "platform/compiler.hpp"
 
 namespace coincide {
 
@@ -24,6 +25,21 @@ class LabelEffects {
   SharedStatistic statistic;  // `sums` and `taken` are in its numbering, which is not the fit's
   Buffer<double> sums;
   Rows<Term> taken;  // one row a slot
+
+  // An item leads to its terms through three reads; later items' are started here, a step each.
+  void read_ahead(size_t item) const {
+    const Rows<Entry>& rows = *indexed_.rows;
+    if (rows.size() < kBlock || item + 12 >= items_.size()) return;
+    const auto row = [&](size_t ahead) {
+      return std::min<size_t>(indexed_.row_of[item + ahead], rows.size() - 1);
+    };
+    prefetch(&rows.offsets[row(12)]);
+    prefetch(rows[row(8)].data());
+    prefetch(&taken.offsets[rows.offsets[row(8)]]);
+    const Term* terms = taken.entries.data() + taken.offsets[rows.offsets[row(4)]];
+    for (size_t line = 0; line < 3; ++line)
+      prefetch(std::min(terms + 4 * line, taken.entries.data() + taken.entries.size()));
+  }
 
   // Calls visit(rater, slot) for each label of an item id.
   template <class Visit>

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostSumsAtOnce = size_t{1} << 22;
 constexpr size_t kMostParts = 4;
 constexpr size_t kEvaluationBudget = 100'000'000;  // nanoseconds
+constexpr double kLongestLeaveOut = 4e9;           // nanoseconds
 constexpr size_t kMostPatternEntries = size_t{1} << 21;
 
 // With more raters than this, a rater's effect is as good as linear in the sums.
@@ -46,6 +47,7 @@ Buffer<double> values_without(const LabelEffects<Entry>& effects, const Dataset&
         sum_tables(items.size(), n * width, [&](size_t begin, size_t end, double* table) {
           for (size_t item = begin; item < end; ++item) {
             if (item % kLightGrain == 0) checkpoint();
+            effects.read_ahead(item);
             const auto weight = static_cast<double>(items.weight(item));
             effects.for_each_label(item, [&](RaterId rater, size_t slot) {
               if (rater - first >= n) return;
@@ -166,9 +168,19 @@ RaterVariance split_variance(const LabelEffects<Entry>& effects, const Dataset& 
 }  // namespace
 
 Buffer<double> values_without_raters(const Fit& fit) {
+  const auto check_cost = [n_raters = fit.data->design().n_raters](const Statistic& statistic) {
+    if (static_cast<double>(n_raters) * static_cast<double>(statistic.cost()) > kLongestLeaveOut) {
+      throw InputError(
+          "at this level, there are too many distinct labels to leave out each of so many raters "
+          "in turn; round the scores, or drop one rater and compute again");
+    }
+  };
+  check_cost(*fit.items);
   return std::visit(
       [&](const auto& binder) {
-        return values_without(LabelEffects(binder, *fit.data), *fit.data);
+        const LabelEffects effects(binder, *fit.data);
+        check_cost(*effects.statistic);
+        return values_without(effects, *fit.data);
       },
       fit.definition.bind);
 }

@@ -135,8 +135,16 @@ def test_gold_off_an_ordered_scale_is_refused():
         co.rater_stats(ratings, "ordinal")
 
 
+def test_alpha_without_on_a_long_ordinal_scale():
+    ratings = co.Ratings.from_long(crowd([0.7] * 2000, each=20, shares=(0.01,) * 100))
+    table = co.rater_stats(ratings, "ordinal")
+    for row in (0, 777):
+        expected = co.krippendorff_alpha(ratings.drop(raters=table["rater"][row]), "ordinal")
+        assert table["alpha_without"][row] == pytest.approx(expected.value, abs=1e-12)
+
+
 def test_alpha_without_is_left_out_where_it_would_be_quadratic():
-    columns = crowd([0.7] * 20_000, each=5, shares=(0.01,) * 100)
+    columns = crowd([0.7] * 20_000, each=5, shares=(0.0005,) * 2000)
     table = co.rater_stats(co.Ratings.from_long(columns), "ordinal")
     assert np.isnan(table["alpha_without"]).all()
     assert "alpha_without is left empty" in table.notes[0]

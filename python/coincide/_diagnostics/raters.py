@@ -11,8 +11,8 @@ from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count, rater_ids
 from coincide._diagnostics.columns import kappa_of, labels_or_none
 from coincide._diagnostics.evidence import Floats
-from coincide._diagnostics.leave_out import alpha_without
 from coincide._diagnostics.levels import Metric, metric_of
+from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
 from coincide._inputs.contents import Contents, Rated, contents_of
 from coincide._table import Table
@@ -76,7 +76,7 @@ def rater_stats(
         tests["gold"] = evidence.shortfall(gold, against_gold, min_labels)
     reasons, flag_notes = _reasons(contents, peers, gold, tests, min_labels)
 
-    without, alpha_notes = alpha_without(metric)
+    without, alpha_notes = _alpha_without(metric)
     n_labels = contents.data.labels_per_rater().astype(np.int64)
     columns = {
         "n_labels": n_labels,
@@ -96,6 +96,19 @@ def rater_stats(
         {"rater": ids.select(active), **{name: c[active] for name, c in columns.items()}},
         (*metric.notes, *gold_notes, *alpha_notes, *flag_notes),
     )
+
+
+def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+    """By rater id; NaN with a note where it would hold up all the other columns."""
+    data = metric.contents.data
+    if metric.level == "ordinal":
+        definition = _core.ordinal_alpha(metric.contents.categories.size)
+    else:
+        definition = _core.krippendorff_alpha(metric.distance())
+    try:
+        return _core.inference.values_without_raters(_core.Fit(definition, data)), ()
+    except InputError as limit:
+        return np.full(data.n_rater_ids, np.nan), (f"alpha_without is left empty: {limit}.",)
 
 
 def _gold_columns(
