@@ -5,6 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+unset PYTHONPATH
 project=$PWD
 out=${1:-$project/build/installs}
 rm -rf "$out"/{source,dist,repaired}

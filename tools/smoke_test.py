@@ -51,7 +51,7 @@ def check_missing_extras():
         ("duckdb", "cli", ["-m", "coincide", "report", __file__]),
     ]:
         assert find_spec(module) is None, f"run this where {module} is not installed"
-        run = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
+        run = subprocess.run([sys.executable, "-I", *arguments], capture_output=True, text=True)
         assert f'pip install "coincide[{extra}]"' in run.stderr, run.stderr
 
 
