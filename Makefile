@@ -24,7 +24,9 @@ bench: $(VENV)/.installed $(VENV)/.group-test
 	$(BIN)/python bench/memory.py
 
 sanitize: $(VENV)/.installed $(VENV)/.group-test
-	tools/sanitize.sh $(BIN)/python
+	tools/sanitize.sh $(BIN)/python thread -q tests/test_threads.py \
+	  tests/core/test_robustness.py::test_many_threads_share_ratings
+	tools/sanitize.sh $(BIN)/python address -q
 
 $(VENV)/.created:
 	$(PYTHON) -m venv $(VENV)

@@ -1,5 +1,6 @@
 """What `sweep.py` times: shapes of data, containers and public functions, one line each."""
 
+import operator
 import subprocess
 import sys
 from collections.abc import Callable
@@ -286,6 +287,8 @@ GROUPS = {
         "gwet quadratic": function(partial(co.gwet_ac, weights="quadratic")),
         "icc": function(lambda r: co.icc(r, "A,1"), pingouin),
         "tally": function(lambda r: co.krippendorff_alpha(r.tally(), "interval")),
+        "kappa_indices": function(co.kappa_indices, raters=2),
+        "contingency_table": function(co.contingency_table, raters=2),
         "coincidence_matrix": function(co.coincidence_matrix),
     },
     "uncertainty": {
@@ -295,6 +298,7 @@ GROUPS = {
         "clusters": function(lambda r: interval_alpha(r).confidence_interval(), cluster="cluster"),
         "bootstrap, 200": function(lambda r: interval_alpha(r).bootstrap(200, rng=0)),
         "Conger's interval": function(lambda r: co.conger_kappa(r).confidence_interval()),
+        "test": function(lambda r: co.fleiss_kappa(r).test()),
         "compare": function(lambda r: co.compare(co.gwet_ac(r), co.fleiss_kappa(r), paired=True)),
     },
     "diagnostics": {
@@ -306,6 +310,10 @@ GROUPS = {
         "noise_ceiling": function(lambda r: co.noise_ceiling(r)),
         "judge_agreement": function(lambda r: co.judge_agreement(r, judges=r.raters[:1])),
         "drift": function(lambda r: co.drift(r, window=r.n_labels / 8), time="time"),
+        "overlap_stats": function(lambda r: co.overlap_stats(r)),
+        "items_needed": function(lambda r: co.items_needed(interval_alpha(r), 0.05)),
+        "held_out_score": function(lambda r: co.held_out_score(r, operator.eq)),
+        "report": function(lambda r: co.report(r, level="interval")),
         "by_group": function(lambda r: co.by_group(r, co.fleiss_kappa), by="group"),
     },
 }

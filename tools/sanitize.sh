@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Runs the tests on a core built with sanitizers. Needs GCC on Linux.
 #   tools/sanitize.sh PYTHON [address|thread] [pytest arguments]
-# PYTHON must have the test dependencies. "address" includes UndefinedBehaviorSanitizer.
+# PYTHON must have the test dependencies. "address" includes UndefinedBehaviorSanitizer. Under
+# "thread", name tests that do not import polars, whose allocator crashes there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=$1
@@ -22,5 +23,5 @@ CXXFLAGS="$flags -O1 -g1" "$python" -m pip install --quiet --no-deps --upgrade -
 # The interpreter is not instrumented, so the runtimes are preloaded, and it leaks at exit.
 LD_PRELOAD="$(g++ -print-file-name=$runtime) $(g++ -print-file-name=libstdc++.so)" \
   ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-  TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1 \
+  TSAN_OPTIONS=halt_on_error=1 \
   PYTHONPATH="$out/site" "$python" -m pytest --capture=sys "$@"
