@@ -311,7 +311,7 @@ GROUPS = {
         "judge_agreement": function(lambda r: co.judge_agreement(r, judges=r.raters[:1])),
         "drift": function(lambda r: co.drift(r, window=r.n_labels / 8), time="time"),
         "overlap_stats": function(lambda r: co.overlap_stats(r)),
-        "items_needed": function(lambda r: co.items_needed(interval_alpha(r), 0.05)),
+        "items_needed": function(lambda r: co.items_needed(0.05, pilot=interval_alpha(r))),
         "held_out_score": function(lambda r: co.held_out_score(r, operator.eq)),
         "report": function(lambda r: co.report(r, level="interval")),
         "by_group": function(lambda r: co.by_group(r, co.fleiss_kappa), by="group"),
