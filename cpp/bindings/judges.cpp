@@ -58,6 +58,9 @@ void register_judges(py::module_ module) {
   });
   module.def("held_out_score", score);
   module.def("merge_orders", merge);
+  module.def("folded", [](const Dataset& data) {
+    return std::const_pointer_cast<Dataset>(without_gil([&] { return data.folded(); }));
+  });
   module.def("places_of_pairs", [](const Dataset& rankings) {
     auto places = without_gil([&] { return places_of_pairs(*rankings.items()); });
     return py::make_tuple(to_numpy(std::move(places.first)), to_numpy(std::move(places.second)));

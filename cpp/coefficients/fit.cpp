@@ -43,6 +43,7 @@ SharedStatistic Fit::units() const {
 }
 
 Fit fit(Definition definition, std::shared_ptr<const Dataset> data) {
+  if (auto folded = data->folded()) data = std::move(folded);
   SharedStatistic items = std::visit(
       [&]<class Entry>(const Binder<Entry>& binder) {
         return bind_rows(binder, data->rows<Entry>(), data->design().mirror);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tally/assemble.hpp"
+#include "tally/fold.hpp"
 
 namespace coincide {
 namespace {
@@ -114,6 +115,13 @@ const SharedRows<LabelCount>& Dataset::clusters() const {
 }
 template const SharedRows<LabelCount>& Dataset::clusters<Label>() const;
 template const SharedRows<LabelCount>& Dataset::clusters<LabelCount>() const;
+
+std::shared_ptr<const Dataset> Dataset::folded() const {
+  if (design_.mirror.empty() || !std::holds_alternative<SharedRows<Label>>(source_)) return nullptr;
+  return folded_.get([&] {
+    return std::make_shared<const Dataset>(share(fold(*items(), design_.mirror)), design_);
+  });
+}
 
 Totals Dataset::totals() const {
   const auto* items = std::get_if<SharedRows<Label>>(&source_);

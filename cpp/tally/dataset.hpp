@@ -58,6 +58,9 @@ class Dataset {
   template <class Entry>
   const SharedRows<LabelCount>& clusters() const;
 
+  // For preferences, the same data after fold(), which inference reads; otherwise null.
+  std::shared_ptr<const Dataset> folded() const;
+
   Totals totals() const;
   Buffer<Count> labels_per_category() const;
   const Buffer<Count>& labels_per_rater() const;
@@ -75,6 +78,7 @@ class Dataset {
   Source source_;
   Design design_;
   Lazy<SharedRows<Label>> items_;
+  Lazy<std::shared_ptr<const Dataset>> folded_;
   Lazy<std::optional<Items>> grid_patterns_;
   Lazy<Buffer<Count>> labels_per_rater_;
   std::tuple<Forms<Label>, Forms<LabelCount>> forms_;

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide import _core
 from coincide._errors import InputError, listing
 from coincide._inputs.categories import as_values
 from coincide._inputs.contents import Contents
@@ -290,7 +291,8 @@ class Ratings:
         """Reduce the items to their weighted profiles, which add up across shards and pickle."""
         from coincide._tally import tally_of
 
-        return tally_of(self._contents)
+        data = self._contents.data
+        return tally_of(self._contents._replace(data=_core.judges.folded(data) or data))
 
     def select(self, *, raters: Any = None, items: Any = None) -> "Ratings":
         """Keep only the labels from these raters on these items, each one id or several.
