@@ -96,14 +96,18 @@ def noise_ceiling(ratings: Rated) -> NoiseCeiling:
     (0.75, 0.775, 0.866)
     """
     contents = contents_of(ratings)
+    if contents.categories.fractional:
+        raise InputError(
+            "accuracy counts exact matches, which fractional scores rarely are; round them, or use "
+            "held_out_score with a metric of your own"
+        )
     bounds = Measured(*_core.judges.ceiling_bounds(contents.data).T)
     agreement, accuracy = bounds.value.tolist()
     n_items, high = int(bounds.n_items[0]), math.sqrt(agreement)
     notes = [_EXCHANGEABLE]
     if accuracy > high:
         notes.append("The two bounds cross in this sample, so low is set to high.")
-    if contents.categories.fractional:
-        notes.append("Fractional scores match only when exactly equal; see held_out_score.")
+
     low = min(max(agreement, accuracy), high)
     all_notes = _with_data_notes("Noise ceiling", contents, n_items, notes)
     return NoiseCeiling(low, high, agreement, accuracy, n_items, all_notes, bounds)

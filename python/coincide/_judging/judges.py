@@ -34,7 +34,8 @@ def judge_agreement(
     judges : rater id, or a list of them
         Every other rater counts as a human.
     exclude : label, or a list of them
-        Labels to treat as not given, whoever gave them: ``["tie"]`` gives the figures without ties.
+        Labels that enter no comparison, whoever gave them: ``["tie"]`` gives the figures without
+        ties. An item on which the judge gave one still counts towards `human_agreement`.
     weights : str or matrix, optional
         Partial credit on an ordered scale, as in `cohen_kappa`.
     confidence_level : float
@@ -66,7 +67,13 @@ def judge_agreement(
             "judge_agreement needs to know who gave each label; read the rater column too"
         )
     codes = _judge_codes(contents.rater_ids.array, contents.data.labels_per_rater() > 0, judges)
-    excluded, distance = _excluded(contents, exclude), from_weights(weights, contents.categories)
+    if weights is None and contents.categories.fractional:
+        raise InputError(
+            "the labels are fractional scores, which rarely match exactly, so any judge would look "
+            "as good as a human; pass weights='linear' or 'quadratic'"
+        )
+    excluded = _excluded(contents, exclude)
+    distance = from_weights(weights, contents.categories, symmetric=True)
     figures = _core.judges.compare(contents.data, codes, excluded, distance)
     judge, humans, gap, kappa, human_kappa, kappa_gap = (
         Measured(*figures[i::6].T) for i in range(6)
@@ -109,8 +116,7 @@ def judge_agreement(
     notes = [text.format(listing(to_list(names[of]))) for text, of in remarks.items() if of.any()]
     if excluded.any():
         notes.append(f"Left out: {listing(to_list(contents.categories.values[excluded]))}.")
-    if weights is None and contents.categories.fractional:
-        notes.append("Without weights, fractional scores agree only when they are exactly equal.")
+
     return Table(columns, (*notes, *contents.notes))
 
 
