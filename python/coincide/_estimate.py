@@ -71,6 +71,8 @@ class Estimate:
         notes = [self._why_undefined()] if math.isnan(self.value) else []
         if left_out := self._contents.data.totals()[0] - self.n_items:
             notes.append(f"Items with only one label are left out: {left_out:,}.")
+        if self._coefficient.name == "cohen_kappa" and abs(self.expected) < 1e-15:
+            notes.append("The raters have no label in common; check that they spell them alike.")
         return (*notes, *self._given_notes, *self._extra_notes(), *self._contents.notes)
 
     def _extra_notes(self) -> tuple[str, ...]:

@@ -360,6 +360,9 @@ def _mask(ids: Values | None, wanted: Any, role: str) -> NDArray[np.bool_]:
         names, present = set(as_values(wanted)), to_list(ids.array)
         if any(isinstance(name, bool) for name in names) and ids.array.dtype != bool:
             raise InputError(f"{role}s takes ids, not a mask of booleans; pass ids[mask]")
+        if ids.array.dtype == object:  # ids read from a file are text
+            known = set(present)
+            names = {str(n) if n not in known and str(n) in known else n for n in names}
         mask = np.fromiter(map(names.__contains__, present), bool, len(present))
         unknown = list(names.difference(present))
     if unknown:

@@ -243,3 +243,14 @@ def test_two_rater_kappas_take_arguments_as_the_others_do(coefficient):
     ):
         assert estimate.value == pytest.approx(11 / 26)
         assert f"{estimate:.2f}" == "0.42"
+
+
+def test_raters_without_a_common_label_are_noted():
+    assert "no label in common" in co.cohen_kappa(["Y", "N", "Y"], ["y", "n", "y"]).notes[0]
+
+
+def test_a_number_selects_the_id_that_spells_it():
+    ratings = co.Ratings.from_wide({"1": [0, 1], "02": [0, 1], "3": [1, 1]}, rows="items")
+    assert ratings.drop(raters=[3]).raters == ("1", "02")
+    with pytest.raises(co.InputError, match="unknown raters 2"):
+        ratings.drop(raters=[2])

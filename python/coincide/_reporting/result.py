@@ -9,6 +9,7 @@ from typing import Any
 
 from coincide._errors import InputError
 from coincide._files.options import ReadOptions, listed
+from coincide._inputs.frames import is_frame
 from coincide._ratings import Ratings
 from coincide._reporting.analysis import SCHEMA, Progress, analyse
 from coincide._reporting.plain import Json
@@ -152,6 +153,8 @@ def make_report(source: Any, options: Json, progress: Progress) -> Report:
                 "reading go to Ratings.from_long or read."
             )
         opened = Source(source, getattr(source, "n_raters", None))
+    elif is_frame(source):
+        raise InputError("A report takes files or ratings; pass Ratings.from_long(table).")
     else:
         progress("Reading")
         settings = replace(settings, judges=list(map(str, settings.judges)))  # as a file's ids are
