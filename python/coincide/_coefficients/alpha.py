@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from coincide import _core
-from coincide._coefficients.distances import LEVELS, Level, from_level
-from coincide._errors import InputError, check_choice
+from coincide._coefficients.distances import Level, checked_level, from_level
 from coincide._estimate import Coefficient, Estimate, estimate
 from coincide._inputs.contents import Rated, contents_of, is_condensed
 
@@ -50,17 +49,8 @@ def krippendorff_alpha(
     categories = contents.categories
     notes: tuple[str, ...] = ()
     if level is None:
-        if categories.ordinal or categories.fractional:
-            kind = "an ordered categorical" if categories.ordinal else "fractional scores"
-            raise InputError(
-                f"the labels are {kind}, so say how to compare them: pass level='ordinal' or "
-                "'interval', or 'nominal' if only exact matches count"
-            )
-        level, notes = "nominal", ("No level was given, so the labels are treated as nominal.",)
-    if not callable(level):
-        check_choice("level", level, LEVELS)
-    if (endpoints is not None and level != "polar") or (period is not None and level != "circular"):
-        raise InputError("endpoints= goes with level='polar', and period= with level='circular'")
+        notes = ("No level was given, so the labels are treated as nominal.",)
+    level = checked_level(level, categories, endpoints, period)
 
     if level == "ordinal":
         categories.require_order("level='ordinal'")

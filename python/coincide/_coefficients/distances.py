@@ -47,6 +47,23 @@ def from_weights(weights: Weights, categories: Categories, *, symmetric: bool = 
             return _polar(scores, None)
 
 
+def checked_level(
+    level: Level, categories: Categories, endpoints: object, period: object
+) -> str | Callable[[Any, Any], float]:
+    """The level to use: nominal if none is given, unless exact matches would mislead."""
+    if level is None and (categories.ordinal or categories.fractional):
+        kind = "an ordered categorical" if categories.ordinal else "fractional scores"
+        raise InputError(
+            f"the labels are {kind}, so say how to compare them: pass level='ordinal' or "
+            "'interval', or 'nominal' if only exact matches count"
+        )
+    if level is not None and not callable(level):
+        check_choice("level", level, LEVELS)
+    if (endpoints is not None and level != "polar") or (period is not None and level != "circular"):
+        raise InputError("endpoints= goes with level='polar', and period= with level='circular'")
+    return "nominal" if level is None else level
+
+
 def from_level(
     level: str | Callable[[Any, Any], float],
     categories: Categories,

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import LEVELS, Level, from_level
-from coincide._errors import InputError, check_choice, listing
+from coincide._coefficients.distances import Level, checked_level, from_level
+from coincide._errors import InputError, listing
 from coincide._inputs.categories import Categories
 from coincide._inputs.columns import MISSING, Codes
 from coincide._inputs.contents import Contents
@@ -89,15 +89,7 @@ class Metric:
 
 def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:
     categories = contents.categories
-    if level is None and (categories.ordinal or categories.fractional):
-        raise InputError(
-            "exact matches would mislead on ordered categoricals and fractional scores; pass "
-            "level='ordinal' or 'interval', or 'nominal' if only exact matches count"
-        )
-    if level is not None and not callable(level):
-        check_choice("level", level, LEVELS)
-    if period is not None and level != "circular":
-        raise InputError("period= goes with level='circular'")
+    chosen = checked_level(level, categories, None, period)
     if contents.data.mirror and (
         level == "ratio" or (callable(level) and _takes_sides(level, contents))
     ):
@@ -108,7 +100,7 @@ def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:
     notes: tuple[str, ...] = ()
     if level is None and categories.numeric and categories.size > 2:
         notes = ("No level was given, so only exact matches count.",)
-    return Metric(contents, "nominal" if level is None else level, period, notes)
+    return Metric(contents, chosen, period, notes)
 
 
 def _takes_sides(distance: Callable[[Any, Any], float], contents: Contents) -> bool:
