@@ -85,9 +85,12 @@ const Tallied<Label>& Dataset::indexed() const {
 template <>
 const SharedRows<LabelCount>& Dataset::rows() const {
   return std::get<Forms<LabelCount>>(forms_).rows.get([&] {
-    const auto& patterns = grid_patterns();
-    return patterns ? tally_profiles(*patterns, design_.n_categories).rows
-                    : indexed<LabelCount>().rows;
+    if (const auto& patterns = grid_patterns()) {
+      return tally_profiles(*patterns, design_.n_categories).rows;
+    }
+    const auto* grid = std::get_if<Grid>(&source_);
+    auto counted = grid ? count_profiles(*grid, design_.n_categories) : std::nullopt;
+    return counted ? merge_rows(std::move(*counted)).rows : indexed<LabelCount>().rows;
   });
 }
 

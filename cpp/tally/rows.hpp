@@ -68,7 +68,7 @@ SharedRows<Entry> share(Rows<Entry>&& rows) {
   return std::make_shared<const Rows<Entry>>(std::move(rows));
 }
 
-// Unweighted parts, end to end.
+// The parts end to end. Either all have weights or none has.
 template <class Entry>
 Rows<Entry> join_rows(std::span<Rows<Entry>> parts) {
   if (parts.size() == 1) return std::move(parts[0]);
@@ -79,6 +79,8 @@ Rows<Entry> join_rows(std::span<Rows<Entry>> parts) {
   }
   check_size(first_entry.back());
   Rows<Entry> all{Buffer<Offset>(first_row.back() + 1, 0), Buffer<Entry>(first_entry.back()), {}};
+  for (const Rows<Entry>& part : parts)
+    all.weights.insert(all.weights.end(), part.weights.begin(), part.weights.end());
   run_parallel(parts.size(), [&](size_t i) {
     const Rows<Entry> part = std::move(parts[i]);
     std::copy(part.entries.begin(), part.entries.end(), all.entries.data() + first_entry[i]);

@@ -1,7 +1,10 @@
 #include "tally/tally.hpp"
 
+#include <atomic>
+
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
+#include "encode/key_table.hpp"
 #include "platform/kernels.hpp"
 #include "tally/row_keys.hpp"
 
@@ -26,12 +29,19 @@ void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Ke
       for (size_t byte = 0; byte < 256; ++byte) {
         unit[byte] = source.code_of[byte] == kMissing ? 0 : keys.unit(source.code_of[byte]);
       }
-      std::fill_n(out, n, 0);
-      const size_t step = source.item_stride();
-      for (size_t rater = 0; rater < source.n_raters; ++rater) {
-        const auto* cells = source.cells->data() + begin * step + rater * source.rater_stride();
-        for (size_t i = 0; i < n; ++i) out[i] += unit[cells[i * step]];
-      }
+      const size_t step = source.item_stride(), across = source.rater_stride();
+      const std::uint8_t* first = source.cells->data() + begin * step;
+      const auto sum = [&]<size_t Items>(size_t item) {  // several at once, to share the loop
+        Key totals[Items] = {};
+        const std::uint8_t* cell = first + item * step;
+        for (size_t left = source.n_raters; left; --left, cell += across) {
+          for (size_t k = 0; k < Items; ++k) totals[k] += unit[cell[k * step]];
+        }
+        std::copy_n(totals, Items, out + item);
+      };
+      size_t item = 0;
+      for (; item + 4 <= n; item += 4) sum.template operator()<4>(item);
+      for (; item < n; ++item) sum.template operator()<1>(item);
       return;
     }
   }
@@ -218,6 +228,34 @@ Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories) {
   const SortedKeys sorted(n_categories);
   return counters.capacity() >= sorted.capacity() ? tally(counters, source, n_categories)
                                                   : tally(sorted, source, n_categories);
+}
+
+std::optional<Profiles> count_profiles(const Grid& grid, size_t n_categories) {
+  const CounterKeys keys(n_categories);
+  if (grid.n_items < 16 * kBlock || grid.n_raters > keys.capacity()) return std::nullopt;
+  const Split split = Split::per_thread(grid.n_items, kLightGrain / 2);
+  std::vector<Profiles> parts(split.n_parts);
+  std::atomic<bool> too_many{false};
+  split.run([&](size_t part, size_t begin, size_t end) {
+    KeyTable table(8 * kBlock);
+    Buffer<Count> weights;
+    Key packed[kBlock];
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (table.size() > 16 * kBlock) too_many = true;
+      if (too_many.load(std::memory_order_relaxed)) return;
+      pack_rows(keys, grid, first, n, packed);
+      weights.resize(table.size() + n, 0);
+      for (size_t i = 0; i < n; ++i) ++weights[table.code_of(packed[i])];
+    });
+    const Buffer<Key> found = table.release();
+    weights.resize(found.size());
+    parts[part] = build_rows<LabelCount>(
+        found.size(), [&](size_t row) { return keys.bound(found[row]); },
+        [&](size_t row, LabelCount* out) { return keys.unpack(found[row], out); });
+    parts[part].weights = std::move(weights);
+  });
+  if (too_many) return std::nullopt;
+  return join_rows<LabelCount>(parts);
 }
 
 template <class Source>
