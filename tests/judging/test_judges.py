@@ -140,7 +140,6 @@ def test_the_intervals_cover(n_prompts, per_prompt, n_humans, human, judge, prev
         table = co.judge_agreement(co.Ratings.from_long(columns, cluster="prompt"), judges=0)
         for prefix, truth in truths.items():
             covered[prefix] += table[f"{prefix}low"][0] <= truth <= table[f"{prefix}high"][0]
-    print({prefix: hits / runs for prefix, hits in covered.items()})
     assert min(covered.values()) / runs >= 0.93
 
 
