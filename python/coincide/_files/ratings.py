@@ -34,7 +34,7 @@ def build_ratings(
     with _placed(parts, "label", "cell", "gold"):
         clean = _clean(columns, parts, options, notes)
     _refuse_second_header(parts, written, clean)
-    kept = _labelled_rows(columns, written, items, options, left_out)
+    kept = labelled_rows(columns, written, items, options, left_out)
     if kept is not None:
         columns = {alias: column.take(kept) for alias, column in columns.items()}
     if not (n_rows := len(columns["label"].codes)):
@@ -51,15 +51,15 @@ def build_ratings(
                 name = _give_up(parts, "time")
                 notes.append(f"The column {name!r} was not used as the time: it has no dates.")
     if "rater" in columns:
-        notes += _rater_case_notes(columns["rater"])
-    ratings = _from_long(data, items, parts[0].roles, options, clean)
+        notes += rater_case_notes(columns["rater"])
+    ratings = ratings_of_rows(data, items, parts[0].roles, options, clean)
     left_out["repeated row"] += n_rows - ratings.n_labels
     if not parts[0].roles.item and "rater" not in parts[0].roles.single:  # wide, without ids
         return Ratings(ratings._contents._replace(numbered=True))
     return ratings
 
 
-def _from_long(
+def ratings_of_rows(
     data: dict[str, Any], items: list[str], roles: Roles, options: ReadOptions, clean: CleanLabels
 ) -> Ratings:
     names: dict[str, Any] = {r: r for r in ("rater", "cluster", "by", "gold", "time") if r in data}
@@ -156,7 +156,7 @@ def _refuse_second_header(parts: Sequence[Rows], written: Column, clean: CleanLa
         )
 
 
-def _labelled_rows(
+def labelled_rows(
     columns: dict[str, Column],
     written: Column,
     items: list[str],
@@ -200,7 +200,7 @@ def _first_or_last(keys: list[Column], which: str) -> NDArray[np.bool_]:
     return chosen
 
 
-def _rater_case_notes(raters: Column) -> list[str]:
+def rater_case_notes(raters: Column) -> list[str]:
     names = [str(name) for name in raters.values.tolist()]
     counts = Counter(name.casefold() for name in names)
     twins = sorted((name for name in names if counts[name.casefold()] > 1), key=str.casefold)

@@ -108,7 +108,7 @@ def load(paths: Paths, options: ReadOptions) -> Loaded:
         for table in tables:
             with file_errors(table.name):
                 roles.append(choose_columns(table, options, len(tables)))
-        _refuse_unlike_files(tables, roles)
+        refuse_unlike_files(tables, roles)
         native = _same_types(tables, roles)
         parts = []
         for table, each in zip(tables, roles, strict=True):
@@ -130,14 +130,14 @@ def load(paths: Paths, options: ReadOptions) -> Loaded:
     used = parts[0].roles
     return Loaded(
         ratings._with_notes(*dict.fromkeys(notes)),
-        _columns_used([rows.roles for rows in parts]),
+        columns_used([rows.roles for rows in parts]),
         used.tool or used.layout,
         dict(+left_out),
         tuple(names),
     )
 
 
-def _refuse_unlike_files(tables: Sequence[Table], roles: Sequence[Roles]) -> None:
+def refuse_unlike_files(tables: Sequence[Table], roles: Sequence[Roles]) -> None:
     def kind(each: Roles) -> str:
         # A tool's ids are not the same as its data, whereas people just name one column variously.
         item = "+".join(map(name_key, each.item)) if each.tool else len(each.item)
@@ -162,7 +162,7 @@ def _same_types(tables: Sequence[Table], roles: Sequence[Roles]) -> bool:
     return len(shapes) == 1 and len(shapes.pop()[1]) == 1
 
 
-def _columns_used(roles: Sequence[Roles]) -> dict[str, str]:
+def columns_used(roles: Sequence[Roles]) -> dict[str, str]:
     used: dict[str, dict[str, None]] = {role: {} for role in ("item", "rater", "label")}
     for each in roles:
         names = {"item": [" + ".join(each.item)] if each.item else []}

@@ -42,20 +42,20 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[t
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a polars query
-        _check_names(data.collect_schema().names(), names)
+        check_names(data.collect_schema().names(), names)
         data = (data if names is None else data.select(names)).collect()
 
     if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
-        _check_names(list(data.keys()), names)
+        check_names(list(data.keys()), names)
         found = list(data.items()) if names is None else [(name, data[name]) for name in names]
         if isinstance(data, Mapping):
             refuse_misaligned(column for _, column in found)
         return found
     if hasattr(data, "get_column"):  # polars: whole frames can hold types that do not export
-        _check_names(data.columns, names)
+        check_names(data.columns, names)
         return [(name, data.get_column(name)) for name in names or data.columns]
     if names is not None and hasattr(data, "sql_query"):  # DuckDB: leave other columns unread
-        _check_names(data.columns, names)
+        check_names(data.columns, names)
         data = data.project(", ".join('"' + str(name).replace('"', '""') + '"' for name in names))
 
     table = from_arrow(data)
@@ -65,11 +65,11 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[t
             f"{type(data).__name__}"
         )
     fields = [(field.name, field) for field in table.fields()]
-    _check_names([name for name, _ in fields], names)
+    check_names([name for name, _ in fields], names)
     return fields if names is None else [(name, dict(fields)[str(name)]) for name in names]
 
 
-def _check_names(present: list[Any], wanted: list[Hashable] | None) -> None:
+def check_names(present: list[Any], wanted: list[Hashable] | None) -> None:
     counts = Counter(present)
     for name in wanted or ():
         if counts[name] == 0:

@@ -33,7 +33,7 @@ def read_source(
     """Read the files whole or, if they are Parquet and too large for that, as a tally."""
     limit = streaming.parse_size(memory_limit) if isinstance(memory_limit, str) else memory_limit
     # Other files cannot be held to a limit, which `tally_files` then says.
-    can_keep_limit = limit is None or all(map(streaming._is_parquet, expand_paths(paths)))
+    can_keep_limit = limit is None or all(map(streaming.is_parquet, expand_paths(paths)))
     if can_keep_limit and streaming.fits_in_memory(paths, options, limit):
         loaded = load(paths, options)
         about = loaded.paths, loaded.source_kind, loaded.columns, loaded.left_out

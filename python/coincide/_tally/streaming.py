@@ -17,8 +17,8 @@ from coincide._files.cells import rows_where
 from coincide._files.labels import CleanLabels, Label, clean_labels
 from coincide._files.numbers import CellError, spelling, spellings
 from coincide._files.options import ReadOptions, as_list
-from coincide._files.ratings import _from_long, _labelled_rows, _rater_case_notes, no_labels
-from coincide._files.reading import _columns_used, _refuse_unlike_files
+from coincide._files.ratings import labelled_rows, no_labels, rater_case_notes, ratings_of_rows
+from coincide._files.reading import columns_used, refuse_unlike_files
 from coincide._files.roles import Roles, choose_columns
 from coincide._files.rows import Rows, apply_filters, expressions, require_ids, scan
 from coincide._files.sources import Paths, expand_paths, file_errors, open_tables
@@ -55,7 +55,7 @@ class Tallied:
 def fits_in_memory(paths: Paths, options: ReadOptions, memory_limit: int | None = None) -> bool:
     """Whether to read the files whole: they are small enough, or `tally_files` cannot take them."""
     names, budget = expand_paths(paths), Budget.of(memory_limit)
-    if not all(map(_is_parquet, names)):
+    if not all(map(is_parquet, names)):
         return True
     with open_tables(names, options) as tables:
         needed = 0
@@ -73,14 +73,14 @@ def tally_files(
     The limit is by default half of the machine's memory. `condense` applies `Tally.condense`.
     """
     names, budget = expand_paths(paths), Budget.of(memory_limit)
-    if others := [name for name in names if not _is_parquet(name)]:
+    if others := [name for name in names if not is_parquet(name)]:
         raise InputError(
             f"Only Parquet files can be read within a memory limit, and {others[0]!r} is not one. "
             "Convert it, or leave out --memory-limit."
         )
     with open_tables(names, options) as tables:
         chosen = _choose_all(tables, options)
-        _refuse_unlike_files(tables, chosen)
+        refuse_unlike_files(tables, chosen)
         with _within(budget, tables[0]):
             table, roles = unite(tables, chosen, options)
             reader = _Reader(table, roles, options, budget)
@@ -92,8 +92,8 @@ def tally_files(
     if not total.n_labels:
         raise no_labels([Rows(table, roles, {}, Counter())], reader.left_out)
     raters = sorted(map(str, reader.raters))
-    notes = [*reader.clean.notes, *_rater_case_notes(encode(raters))]
-    columns = {r: name for r, name in _columns_used(chosen).items() if r not in ("gold", "time")}
+    notes = [*reader.clean.notes, *rater_case_notes(encode(raters))]
+    columns = {r: name for r, name in columns_used(chosen).items() if r not in ("gold", "time")}
     return Tallied(
         total._with_notes(*notes),
         len(raters) if "rater" in roles.single else None,
@@ -181,12 +181,12 @@ class _Reader:
             columns["label"] = written.recode(self.meaning[v] for v in written.values.tolist())
         elif as_list(self.options.missing):
             columns["label"] = written.recode(self._cleaned(written.values.tolist()).labels)
-        kept = _labelled_rows(columns, written, items, self.options, left_out)
+        kept = labelled_rows(columns, written, items, self.options, left_out)
         if kept is not None:
             columns = {alias: column.take(kept) for alias, column in columns.items()}
         if not (n_rows := len(columns["label"])):
             return None
-        ratings = _from_long(columns, items, self.roles, self.options, self.clean)
+        ratings = ratings_of_rows(columns, items, self.roles, self.options, self.clean)
         left_out["repeated row"] += n_rows - ratings.n_labels
         return Ratings(ratings._contents._replace(numbered=self.roles.item == (ROW_NUMBER,)))
 
@@ -198,7 +198,7 @@ class _Unplaced(Rows):
         return f"A row of {self.table.name!r}"
 
 
-def _is_parquet(name: str) -> bool:
+def is_parquet(name: str) -> bool:
     with file_errors(name):
         if not Path(name).is_file():
             return False
