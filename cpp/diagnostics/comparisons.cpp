@@ -162,7 +162,8 @@ Comparisons against_gold(std::shared_ptr<const Dataset> data, SharedDistance dis
     std::fill(out + items.offsets[begin], out + items.offsets[end], kMissing);
     for (size_t item = begin; item < end; ++item) {
       if (!with_gold(item)) continue;
-      std::copy_n(&pairs.codes[keys.offsets[item]], keys[item].size(), out + items.offsets[item]);
+      std::copy_n(pairs.codes.data() + keys.offsets[item], keys[item].size(),
+                  out + items.offsets[item]);
     }
   });
   return finish(std::move(result));

@@ -48,12 +48,26 @@ size_t fixed_width(const std::string& format) {
       "an Arrow column has offsets or indices outside its buffers; validate the table");
 }
 
+// Buffers that came out of a pickle or a stream need not be aligned.
+template <class T>
+T element(const void* buffer, size_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(buffer) + index * sizeof value, sizeof value);
+  return value;
+}
+
+// Strings [first, first + n) of a chunk that ends at string `last`.
 template <class Position>
-void load_by_offsets(const Position* offsets, const char* data, size_t n, Position end,
+void load_by_offsets(const ArrowArray& array, size_t first, size_t n, size_t last,
                      std::string_view* out) {
+  const void* offsets = array.buffers[1];
+  const auto* data = static_cast<const char*>(array.buffers[2]);
+  const auto limit = element<Position>(offsets, last);
   for (size_t i = 0; i < n; ++i) {
-    if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > end) malformed();
-    out[i] = {data ? data + offsets[i] : "", static_cast<size_t>(offsets[i + 1] - offsets[i])};
+    const auto begin = element<Position>(offsets, first + i);
+    const auto end = element<Position>(offsets, first + i + 1);
+    if (begin < 0 || begin > end || end > limit) malformed();
+    out[i] = {data ? data + begin : "", static_cast<size_t>(end - begin)};
   }
 }
 
@@ -62,8 +76,9 @@ std::string_view read_view(const ArrowArray& array, const char* view) {
   std::uint32_t fields[4];
   std::memcpy(fields, view, sizeof fields);
   if (fields[0] <= 12) return {view + 4, fields[0]};
-  const auto* sizes = static_cast<const std::int64_t*>(array.buffers[array.n_buffers - 1]);
-  if (fields[2] >= array.n_buffers - 3 || std::int64_t{fields[3]} + fields[0] > sizes[fields[2]]) {
+  const void* sizes = array.buffers[array.n_buffers - 1];
+  if (fields[2] >= array.n_buffers - 3 ||
+      std::int64_t{fields[3]} + fields[0] > element<std::int64_t>(sizes, fields[2])) {
     malformed();
   }
   return {static_cast<const char*>(array.buffers[2 + fields[2]]) + fields[3], fields[0]};
@@ -169,11 +184,8 @@ EncodedStrings ArrowColumn::strings() const {
     chunks_.visit(begin, n, [&](const Chunk& chunk, size_t first, size_t m, size_t at) {
       std::string_view* out = all + at;
       const size_t start = chunk.offset + first, end = chunk.offset + chunk.size;
-      const auto by_offsets = [&](const auto* offsets) {
-        load_by_offsets(offsets + start, chunk.buffer<char>(2), m, offsets[end], out);
-      };
-      if (small) by_offsets(chunk.buffer<std::int32_t>(1));
-      if (large) by_offsets(chunk.buffer<std::int64_t>(1));
+      if (small) load_by_offsets<std::int32_t>(*chunk.array, start, m, end, out);
+      if (large) load_by_offsets<std::int64_t>(*chunk.array, start, m, end, out);
       const char* cells = chunk.buffer<char>(1);
       const std::uint8_t* valid = chunk.validity();
       for (size_t i = 0; (views || width || valid) && i < m; ++i) {
@@ -224,9 +236,9 @@ Buffer<Code> ArrowColumn::look_up(std::span<const Code> entry_codes) const {
 
 size_t ArrowColumn::list_offset(const Chunk& chunk, size_t row) const {
   if (chunk.array->n_buffers != 2 || chunk.array->n_children != 1) malformed();
-  const std::int64_t offset = schema_->format[1] == 'l'
-                                  ? chunk.buffer<std::int32_t>(1)[chunk.offset + row]
-                                  : chunk.buffer<std::int64_t>(1)[chunk.offset + row];
+  const std::int64_t offset =
+      schema_->format[1] == 'l' ? element<std::int32_t>(chunk.buffer<void>(1), chunk.offset + row)
+                                : element<std::int64_t>(chunk.buffer<void>(1), chunk.offset + row);
   if (offset < 0) malformed();
   return static_cast<size_t>(offset);
 }

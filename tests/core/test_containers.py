@@ -228,3 +228,11 @@ def test_counts_frame_names_its_categories(table):
     assert set(ratings.categories) == {"yes", "no"}
     expected = exact.fleiss_kappa([[1, 1, 1], [0, 0, 0], [1, 0]]).value
     assert_close(co.fleiss_kappa(ratings).value, expected)
+
+
+def test_arrow_buffers_need_no_alignment():
+    """Unpickled tables have such buffers. UndefinedBehaviorSanitizer sees a careless read."""
+    aligned = pa.array(["no", "yes", "no", "yes"], pa.large_string())
+    shifted = [b and pa.py_buffer(b"." + b.to_pybytes()).slice(1) for b in aligned.buffers()]
+    column = pa.Array.from_buffers(aligned.type, len(aligned), shifted)
+    assert co.cohen_kappa(column, ["no", "yes", "yes", "yes"]).value == 0.5
