@@ -68,7 +68,7 @@ def main():
     parser.add_argument("--crowded", action="store_true", help="add an item with 5,000 raters")
     arguments = parser.parse_args()
     columns = make_columns(int(N_ITEMS * arguments.scale), arguments.categories, arguments.crowded)
-    baseline = best_time(lambda: co.Ratings.from_long(columns)).seconds
+    baseline = best_time(lambda: co.Ratings.from_long(columns), budget=2).seconds
 
     rows = []
     for name, (roles, call, target) in CASES.items():

@@ -1,6 +1,7 @@
 #include "bindings/common.hpp"
 #include "coefficients/fit.hpp"
 #include "resample/bootstrap.hpp"
+#include "resample/confidence.hpp"
 #include "resample/influence.hpp"
 #include "resample/random.hpp"
 
@@ -15,8 +16,9 @@ void register_resample(py::module_ module) {
     });
     return py::make_tuple(moments.n, moments.squares, moments.cubes, moments.fourths);
   });
-  module.def("acceleration", [](const Fit& fit) {
-    return without_gil([&] { return acceleration(*fit.units(), fit.totals.sums); });
+  module.def("acceleration", [](const Fit& fit, const ConfidenceCurve& curve) {
+    return without_gil(
+        [&] { return acceleration(*fit.units(), fit.totals.sums, curve.influence_moments()); });
   });
   module.def("bootstrap", [](const Fit& fit, size_t n_replicates, std::uint64_t seed) {
     return to_numpy(without_gil([&] { return bootstrap(*fit.units(), n_replicates, seed); }));

@@ -43,7 +43,7 @@ class AlphaBase : public StatisticOf<LabelCount> {
 class Alpha final : public AlphaBase {
  public:
   Alpha(SharedRows<LabelCount> profiles, SharedDistance distance)
-      : AlphaBase(std::move(profiles)), distance_(distance), margin_(distance, rows(), 1) {}
+      : AlphaBase(std::move(profiles)), margin_(std::move(distance), rows(), 1) {}
 
   size_t n_sums() const override { return margin_.end(); }
   size_t cost() const override { return 20 + margin_.cost(); }
@@ -51,8 +51,8 @@ class Alpha final : public AlphaBase {
   void add_terms(size_t row, Terms& terms) const override {
     const auto profile = rows()[row];
     margin_.read_ahead(rows(), row);
-    terms.add(0, distance_->within(profile) / static_cast<double>(n_labels_in(profile) - 1));
-    margin_.add(profile, 1, terms);
+    const double within = margin_.add_and_compare(profile, terms);
+    terms.add(0, within / static_cast<double>(n_labels_in(profile) - 1));
   }
 
  private:
@@ -66,7 +66,6 @@ class Alpha final : public AlphaBase {
     return parts;
   }
 
-  SharedDistance distance_;
   Margin margin_;
 };
 

@@ -19,6 +19,26 @@ class Margin {
   // Adds a profile's labels, each with the given mass.
   void add(std::span<const LabelCount> profile, double mass, Terms& terms) const;
 
+  // Adds a profile as `add` does with mass 1, and returns the distance's `within` for it.
+  double add_and_compare(std::span<const LabelCount> profile, Terms& terms) const {
+    if (scores_.empty()) return add(profile, 1, terms), distance_->within(profile);
+    // Moments about the item's own first score keep its digits, and are then moved to the origin.
+    const double first = scores_[profile[0].code], shift = first - origin_;
+    double n = 0, sum = 0, squares = 0;
+    for (const auto [code, count] : profile) {
+      const double x = scores_[code] - first,
+                   copies = static_cast<double>(static_cast<std::int64_t>(count));
+      n += copies;
+      sum += copies * x;
+      squares += copies * x * x;
+    }
+    if (n > 64) return add(profile, 1, terms), distance_->within(profile);
+    terms.add(first_, n);
+    terms.add(first_ + 1, sum + n * shift);
+    terms.add(first_ + 2, squares + shift * (2 * sum + n * shift));
+    return 2 * (n * squares - sum * sum);
+  }
+
   // Continuous scores outgrow the cache; asking for a later row's ahead of time hides the wait.
   void read_ahead(const Profiles& profiles, size_t row) const {
     if (scores_.size() < kLightGrain || row + 8 >= profiles.size()) return;

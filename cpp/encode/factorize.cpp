@@ -97,6 +97,16 @@ std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t 
   return Factors{std::move(codes), std::move(merged.factors.keys)};
 }
 
+// Whether the first block holds next to no key twice.
+bool rarely_repeat(size_t size, const KeyLoader& load) {
+  if (size < kLightGrain) return false;
+  Key keys[kBlock];
+  load(0, kBlock, keys);
+  KeyTable table(kBlock);
+  for (const Key key : keys) table.code_of(key);
+  return table.size() > kBlock - 4;
+}
+
 // Scatters the keys by hash into buckets whose tables fit in cache, then replays the scatter to
 // bring each key's code back to its row.
 Factors with_many_keys(size_t size, const KeyLoader& load, KeyOrder order) {
@@ -200,7 +210,8 @@ Factors factorize(size_t size, const KeyLoader& load, KeyOrder order) {
 
 Factors factorize_scores(size_t size, const KeyLoader& load) {
   check_size(size);
-  const size_t limit = std::min(size / 16 + kBlock / 2, 2 * kFewKeys);
+  const size_t limit =
+      rarely_repeat(size, load) ? kBlock : std::min(size / 16 + kBlock / 2, 2 * kFewKeys);
   if (auto factors = with_few_keys(size, load, limit)) return std::move(*factors);
   Buffer<KeyedIndex> pairs(size);
   parallel_for(size, kLightGrain / 2, [&](size_t begin, size_t end) {

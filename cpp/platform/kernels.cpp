@@ -158,7 +158,12 @@ uint64_t add_drawn(uint64_t state, uint64_t n_draws, const double* table, size_t
     };
     size_t i = 0;
     for (; i + kWays <= n; i += kWays) {
-      for (size_t way = 0; way < kWays; ++way) add(way, draws[i + way]);
+      for (size_t way = 0; way < kWays; way += 2) {  // loads are the limit, so two draws share one
+        uint32_t both;
+        memcpy(&both, draws + i + way, sizeof both);
+        add(way, both & 0xffff);
+        add(way + 1, both >> 16);
+      }
     }
     for (; i < n; ++i) add(0, draws[i]);
     for (size_t v = 0; v < Vectors; ++v) {

@@ -37,12 +37,16 @@ struct Plan {
 
   explicit Plan(const Statistic& statistic) : width(statistic.n_sums()) {
     if (dense()) width = std::max<size_t>(4, std::bit_ceil(width));
+    Buffer<Count> weights(statistic.n_rows());
+    parallel_for(weights.size(), 8 * kHeavyGrain, [&](size_t row, size_t end) {
+      for (; row < end; ++row) weights[row] = statistic.n_labels(row) ? statistic.weight(row) : 0;
+    });
     Buffer<Member> light;
     light.reserve(statistic.n_rows());
     members.reserve(statistic.n_rows() + statistic.n_rows() / 4);
     Count n_light = 0;
     for (Offset row = 0; row < statistic.n_rows(); ++row) {
-      const Count weight = statistic.n_labels(row) ? statistic.weight(row) : 0;
+      const Count weight = weights[row];
       n_items += weight;
       if (weight >= kHeavyWeight) {
         segments.push_back({weight, members.size(), members.size() + 1});

@@ -39,6 +39,7 @@ class ConfidenceCurve {
   Interval interval(double level) const;
   double pvalue(double null) const;
 
+  const Moments& influence_moments() const { return observed_; }
   bool is_drawn() const { return draws_.has_value(); }
   // The value's variance to first order, without the prior.
   double variance() const { return observed_.squares; }

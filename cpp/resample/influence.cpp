@@ -1,6 +1,7 @@
 #include "resample/influence.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace coincide {
 namespace {
@@ -59,29 +60,34 @@ Buffer<double> jackknife(const Statistic& statistic, Sums sums) {
 }
 
 Moments central_moments(const Statistic& statistic, std::span<const double> per_row) {
-  const auto for_each = [&](auto body) {
-    for (size_t row = 0; row < per_row.size(); ++row) {
-      if (!std::isnan(per_row[row])) body(static_cast<double>(statistic.weight(row)), per_row[row]);
-    }
+  const Split split = Split::fixed(per_row.size(), 8 * kHeavyGrain, 64);
+  const auto sum_powers = [&](double origin) {  // `mean` holds the sum of the first powers
+    std::vector<Moments> parts(split.n_parts);
+    split.run([&](size_t part, size_t begin, size_t end) {
+      Moments own;
+      for (size_t row = begin; row < end; ++row) {
+        if (std::isnan(per_row[row])) continue;
+        const double x = per_row[row] - origin, weight = static_cast<double>(statistic.weight(row));
+        own.n += weight;
+        own.mean += weight * x;
+        own.squares += weight * (x * x);
+        own.cubes += weight * (x * x) * x;
+        own.fourths += weight * (x * x) * (x * x);
+      }
+      parts[part] = own;
+    });
+    return std::accumulate(parts.begin(), parts.end(), Moments{}, [](Moments a, Moments b) {
+      return Moments{a.n + b.n, a.mean + b.mean, a.squares + b.squares, a.cubes + b.cubes,
+                     a.fourths + b.fourths};
+    });
   };
-  Moments moments;
-  double total = 0;
-  for_each([&](double weight, double x) {
-    moments.n += weight;
-    total += weight * x;
-  });
-  moments.mean = total / moments.n;
-  for_each([&, mean = moments.mean](double weight, double x) {
-    const double square = (x - mean) * (x - mean);
-    moments.squares += weight * square;
-    moments.cubes += weight * square * (x - mean);
-    moments.fourths += weight * square * square;
-  });
+  const Moments raw = sum_powers(0);
+  Moments moments = sum_powers(raw.mean / raw.n);
+  moments.mean = raw.mean / raw.n;
   return moments;
 }
 
-double acceleration(const Statistic& statistic, Sums sums) {
-  Moments moments = central_moments(statistic, influences(statistic, sums));
+double acceleration(const Statistic& statistic, Sums sums, Moments moments) {
   if (statistic.n_rows() <= kJackknifeBudget / statistic.cost() && statistic.n_rows() <= 10'000) {
     const Moments exact = central_moments(statistic, jackknife(statistic, sums));
     if (exact.n == moments.n) moments = exact;

@@ -21,8 +21,8 @@ struct Moments {
 };
 Moments central_moments(const Statistic& statistic, std::span<const double> per_row);
 
-// The acceleration of a BCa interval (Efron 1987): from the jackknife, or from the influences
-// where a jackknife would be slow or is undefined.
-double acceleration(const Statistic& statistic, Sums sums);
+// The acceleration of a BCa interval (Efron 1987): from the jackknife, or from the influences'
+// `moments` where a jackknife would be slow or is undefined.
+double acceleration(const Statistic& statistic, Sums sums, Moments moments);
 
 }  // namespace coincide

@@ -208,7 +208,14 @@ class Estimate:
         check_choice("method", method, ("auto", "bca", "percentile", "basic"))
         intervals.check_confidence_level(confidence_level)
         textbook = "bca" if method == "auto" else method
-        result = intervals.bootstrap(self._fit, n_resamples, textbook, confidence_level, rng)
+        result = intervals.bootstrap(
+            self._fit,
+            lambda: _core.acceleration(self._fit, self._curve),
+            n_resamples,
+            textbook,
+            confidence_level,
+            rng,
+        )
         if method != "auto" or math.isnan(self.value):
             return result
         lowest, highest = self._range()

@@ -1,6 +1,7 @@
 """The page in a real browser, and its charts in matplotlib."""
 
 import io
+import os
 import shutil
 
 import numpy as np
@@ -18,6 +19,8 @@ OUTSIDE_ITS_CARD = """() => [...document.querySelectorAll('section *')].filter(e
 
 @pytest.fixture(scope="module")
 def browser():
+    if "san.so" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("Chromium hangs with a sanitizer preloaded")
     api = pytest.importorskip("playwright.sync_api")
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     with api.sync_playwright() as playwright:

@@ -1,6 +1,7 @@
 """Interval results and the textbook ways to make them."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,12 @@ def t_interval(value: float, error: float, n_units: float, level: float) -> Conf
 
 
 def bootstrap(
-    fit: _core.Fit, n_resamples: int, method: str, level: float, rng: Any
+    fit: _core.Fit,
+    acceleration: Callable[[], float],
+    n_resamples: int,
+    method: str,
+    level: float,
+    rng: Any,
 ) -> BootstrapResult:
     """`method` is "bca", "percentile" or "basic"."""
     if not (isinstance(n_resamples, int | np.integer) and 2 <= n_resamples <= MAX_RESAMPLES):
@@ -57,7 +63,9 @@ def bootstrap(
     if len(defined) < 2 or math.isnan(fit.value):
         return BootstrapResult(math.nan, math.nan, method, math.nan, distribution, n_undefined)
     tails = np.array([(1 - level) / 2, (1 + level) / 2])
-    low, high = np.quantile(defined, _bca_tails(fit, defined, tails) if method == "bca" else tails)
+    if method == "bca":
+        tails = _bca_tails(fit.value, acceleration(), defined, tails)
+    low, high = np.quantile(defined, tails)
     if method == "basic":
         low, high = 2 * fit.value - high, 2 * fit.value - low
     error = float(defined.std(ddof=1))
@@ -65,16 +73,16 @@ def bootstrap(
 
 
 def _bca_tails(
-    fit: _core.Fit, replicates: NDArray[np.float64], tails: NDArray[Any]
+    value: float, acceleration: float, replicates: NDArray[np.float64], tails: NDArray[Any]
 ) -> NDArray[Any]:
     """Efron (1987). Replicates equal to the estimate count as half below it."""
     from scipy.special import ndtr, ndtri
 
-    n, gaps = len(replicates), replicates - fit.value
+    n, gaps = len(replicates), replicates - value
     below = (np.count_nonzero(gaps < -1e-12) + np.count_nonzero(gaps <= 1e-12)) / 2
     bias = ndtri(min(max(below, 0.5), n - 0.5) / n)
     shifted = bias + ndtri(tails)
-    stretch = np.maximum(1 - _core.acceleration(fit) * shifted, 1e-9)
+    stretch = np.maximum(1 - acceleration * shifted, 1e-9)
     return np.asarray(ndtr(bias + shifted / stretch))
 
 
