@@ -103,6 +103,8 @@ class Cell(NamedTuple):
 
 def wide_alpha_peers(data, level):
     """Both take memory or time quadratic in the number of distinct labels."""
+    if (np.isfinite(data.wide).sum(axis=1) < 2).all():  # both refuse data without a pair
+        return ()
     n_values = data.shape.categories or data.size
     usable = {
         peers.evalica_alpha: n_values <= 5000 and n_values * len(data.wide) <= 1e8,

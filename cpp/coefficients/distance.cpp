@@ -18,8 +18,12 @@ double with_inlined(const Distance& distance, Body body) {
 
 }  // namespace
 
-Distance::Distance(size_t n_categories) : n_categories_(n_categories), all_codes_(n_categories) {
-  std::iota(all_codes_.begin(), all_codes_.end(), Code{0});
+std::span<const Code> Distance::all_codes() const {
+  return all_codes_.get([&] {
+    Buffer<Code> codes(n_categories_);
+    std::iota(codes.begin(), codes.end(), Code{0});
+    return codes;
+  });
 }
 
 void Distance::spread(std::span<const Code> codes, const double* masses, double* out) const {

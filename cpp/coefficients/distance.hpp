@@ -2,17 +2,18 @@
 // weight = 1 - distance / largest().
 #pragma once
 
+#include "platform/lazy.hpp"
 #include "tally/rows.hpp"
 
 namespace coincide {
 
 class Distance {
  public:
-  explicit Distance(size_t n_categories);
+  explicit Distance(size_t n_categories) : n_categories_(n_categories) {}
   virtual ~Distance() = default;
 
   size_t n_categories() const { return n_categories_; }
-  std::span<const Code> all_codes() const { return all_codes_; }
+  std::span<const Code> all_codes() const;
 
   virtual double between(Code a, Code b) const = 0;
 
@@ -37,7 +38,7 @@ class Distance {
 
  private:
   size_t n_categories_;
-  Buffer<Code> all_codes_;
+  Lazy<Buffer<Code>> all_codes_;
 };
 
 using SharedDistance = std::shared_ptr<const Distance>;

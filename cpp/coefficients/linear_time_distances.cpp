@@ -28,10 +28,7 @@ class Nominal final : public LinearTime {
 
 class Scored : public LinearTime {
  public:
-  explicit Scored(Scores scores) : LinearTime(scores.size()), x_(std::move(scores)) {
-    const auto [low, high] = std::minmax_element(x_.begin(), x_.end());
-    if (!x_.empty() && *high > *low) range_ = *high - *low;
-  }
+  explicit Scored(Scores scores) : LinearTime(scores.size()), x_(std::move(scores)) {}
 
  protected:
   // Measuring from a score in use keeps large offsets out, and makes no spread exactly 0.
@@ -39,8 +36,17 @@ class Scored : public LinearTime {
     return codes.empty() ? 0 : x_[codes[std::max_element(masses, masses + codes.size()) - masses]];
   }
 
+  double range() const {
+    return range_.get([&] {
+      const auto [low, high] = std::minmax_element(x_.begin(), x_.end());
+      return !x_.empty() && *high > *low ? *high - *low : 1.0;
+    });
+  }
+
   Scores x_;
-  double range_ = 1;
+
+ private:
+  Lazy<double> range_;
 };
 
 class Quadratic final : public Scored {
@@ -48,7 +54,7 @@ class Quadratic final : public Scored {
   using Scored::Scored;
   std::span<const double> squared_scores() const override { return x_; }
   double between(Code a, Code b) const override { return (x_[a] - x_[b]) * (x_[a] - x_[b]); }
-  double largest() const override { return range_ * range_; }
+  double largest() const override { return range() * range(); }
 
   // sum of m (x - y)^2 = total * (x - mean)^2 + sum of m (y - mean)^2
   void spread(std::span<const Code> codes, const double* masses, double* out) const override {
@@ -73,7 +79,7 @@ class Linear final : public Scored {
   explicit Linear(Scores scores)
       : Scored(std::move(scores)), ascending_(std::is_sorted(x_.begin(), x_.end())) {}
   double between(Code a, Code b) const override { return std::abs(x_[a] - x_[b]); }
-  double largest() const override { return range_; }
+  double largest() const override { return range(); }
 
   // Each step along the scale moves away from all the mass behind it; once up, once down.
   void spread(std::span<const Code> codes, const double* masses, double* out) const override {

@@ -11,9 +11,14 @@ double typical_score(const Profiles& profiles, std::span<const double> scores) {
     const bool pairable = profile.size() > 1 || (!profile.empty() && profile[0].count > 1);
     return pairable ? profiles.weight(row) : 0;
   };
+  // A sample will do, unless it could miss the only rows that pair.
+  size_t step = profiles.size() / kBlock + 1;
+  for (size_t row = 0; step > 1 && row < profiles.size(); row += step) {
+    if (pairable_weight(row) == 0) step = 1;
+  }
   Count total = 0, before = 0;
-  for (size_t row = 0; row < profiles.size(); ++row) total += pairable_weight(row);
-  for (size_t row = 0; row < profiles.size(); ++row) {
+  for (size_t row = 0; row < profiles.size(); row += step) total += pairable_weight(row);
+  for (size_t row = 0; row < profiles.size(); row += step) {
     before += pairable_weight(row);
     if (2 * before > total) return scores[profiles[row][0].code];
   }
