@@ -18,7 +18,6 @@ void register_inference(py::module_ module) {
            })
       .def_property_readonly("is_drawn", &ConfidenceCurve::is_drawn)
       .def_property_readonly("is_thin", &ConfidenceCurve::is_thin)
-      .def_property_readonly("n_informative", &ConfidenceCurve::n_informative)
       .def_property_readonly("variance", &ConfidenceCurve::variance);
   module.def("paired_curve", [](const Fit& a, const Array<Code>& units_a, const Fit& b,
                                 const Array<Code>& units_b, size_t n_units, Limits range) {

@@ -69,6 +69,10 @@ class Column:
         used = np.flatnonzero(_core.count_codes(self.codes, self.n_values))
         return self if len(used) == self.n_values else self._keep(used)
 
+    def in_use(self) -> "Column":
+        """Without an ordered column's scale, for when declared categories replace it."""
+        return Column(self.codes, self.dictionary).compact() if self.ordered else self
+
     def sorted(self) -> "Column":
         """The same cells with their values in an order that does not depend on the rows'."""
         strings = self.dictionary.strings

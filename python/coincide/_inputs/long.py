@@ -93,10 +93,10 @@ def assemble(
     missing: Any,
 ) -> Contents:
     """Group encoded rows by item, and settle a rater's repeated rows."""
-    if categories is not None and labels.ordered:  # only the labels in use must be declared
-        labels = Column(labels.codes, labels.dictionary).compact()
-        labels.ordered = True
-    scale, code_map = resolve(labels.values, labels.ordered, categories, missing)
+    ordered = labels.ordered
+    if categories is not None:
+        labels = labels.in_use()
+    scale, code_map = resolve(labels.values, ordered, categories, missing)
     codes = labels.codes if code_map is None else _core.remap(labels.codes, code_map)
     data, rows, n_repeats, n_conflicts, example = _core.Dataset.from_long(
         items.codes,

@@ -152,12 +152,7 @@ def _any_labels(
         nonlocal ordered
         column = encode(piece)
         ordered |= column.ordered
-        # Declared categories replace a categorical's own, of which only those in use matter.
-        return (
-            Column(column.codes, column.dictionary).compact()
-            if declared and column.ordered
-            else column
-        )
+        return column.in_use() if declared else column
 
     narrowed, dictionaries = [], []
     for slab in _slabs(pieces):
