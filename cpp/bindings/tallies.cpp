@@ -4,6 +4,7 @@
 #include "tally/combine.hpp"
 #include "tally/id_hashes.hpp"
 #include "tally/score_moments.hpp"
+#include "tally/stored.hpp"
 
 namespace coincide::bindings {
 namespace {
@@ -11,23 +12,41 @@ namespace {
 using SharedDataset = std::shared_ptr<Dataset>;
 using Stored = std::tuple<Array<Offset>, Array<Code>, Array<Count>, Array<Count>>;
 
-py::object store(const SharedRows<LabelCount>& rows) {
+template <class Entry>
+py::object store(const SharedRows<Entry>& rows) {
   if (!rows) return py::none();
-  Buffer<Offset> lengths;
-  Buffer<Code> codes;
-  Buffer<Count> counts, weights;
-  for (size_t row = 0; row < rows->size(); ++row) {
-    lengths.push_back(static_cast<Offset>((*rows)[row].size()));
-    weights.push_back(rows->weight(row));
-    for (const auto [code, count] : (*rows)[row]) codes.push_back(code), counts.push_back(count);
-  }
+  auto [lengths, codes, partners, weights] = without_gil([&] { return store_rows(*rows); });
   return py::make_tuple(to_numpy(std::move(lengths)), to_numpy(std::move(codes)),
-                        to_numpy(std::move(counts)), to_numpy(std::move(weights)));
+                        to_numpy(std::move(partners)), to_numpy(std::move(weights)));
 }
 
+StoredRows copied(const Stored& stored) {
+  const auto& [lengths, codes, partners, weights] = stored;
+  return {copy_of(lengths), copy_of(codes), copy_of(partners), copy_of(weights)};
+}
+
+// A tally has no empty row.
 SharedRows<LabelCount> restore(const Stored& stored, size_t n_codes) {
-  const auto& [lengths, codes, counts, weights] = stored;
-  return share(restore_profiles(view(lengths), view(codes), view(counts), view(weights), n_codes));
+  const StoredRows rows = copied(stored);
+  if (std::ranges::count(rows.lengths, 0u)) throw InputError("its rows are inconsistent");
+  return share(restore_profiles(rows, n_codes));
+}
+
+// Whether the data is counts, and its rows by item id.
+py::tuple store_source(const Dataset& data) {
+  const auto* counts = std::get_if<SharedRows<LabelCount>>(&data.source());
+  if (counts) return py::make_tuple(true, store(*counts));
+  return py::make_tuple(false, store(without_gil([&] { return data.items(); })));
+}
+
+SharedDataset restore_source(bool counted, const Stored& stored, size_t n_codes, size_t n_raters) {
+  const StoredRows rows = copied(stored);
+  return without_gil([&] {
+    return std::make_shared<Dataset>(
+        counted ? Dataset::Source(share(restore_profiles(rows, n_codes)))
+                : Dataset::Source(share(restore_items(rows, n_codes, n_raters))),
+        Design{n_codes, n_raters});
+  });
 }
 
 SharedDataset from_stored(const Stored& profiles, const std::optional<Stored>& clusters,
@@ -72,6 +91,8 @@ Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_label
 void register_tallies(py::module_ module) {
   module.def("add", add);
   module.def("restore", from_stored);
+  module.def("store_source", store_source);
+  module.def("restore_source", restore_source);
   module.def("store", [](const Dataset& data) {
     return py::make_tuple(store(data.rows<LabelCount>()), store(data.clusters<LabelCount>()));
   });

@@ -29,27 +29,6 @@ void check_total(const Profiles& rows) {
 
 }  // namespace
 
-Profiles restore_profiles(std::span<const Offset> lengths, std::span<const Code> codes,
-                          std::span<const Count> counts, std::span<const Count> weights,
-                          size_t n_codes) {
-  const auto require = [](bool holds) {
-    if (!holds) throw InputError("its profiles are inconsistent");
-  };
-  require(lengths.size() == weights.size() && codes.size() == counts.size());
-  Profiles rows;
-  for (size_t row = 0, at = 0; row < lengths.size(); ++row) {
-    require(lengths[row] > 0 && lengths[row] <= codes.size() - at && weights[row] > 0);
-    for (const size_t first = at; at < first + lengths[row]; ++at) {
-      require(codes[at] < n_codes && counts[at] > 0 && (at == first || codes[at - 1] < codes[at]));
-      rows.entries.push_back({codes[at], counts[at]});
-    }
-    rows.end_row();
-  }
-  require(rows.entries.size() == codes.size());
-  rows.weights.assign(weights.begin(), weights.end());
-  return rows;
-}
-
 std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categories) {
   Profiles all;
   for (const Shard& shard : shards) append_recoded(*shard.profiles, shard.new_codes, all);

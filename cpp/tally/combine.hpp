@@ -5,11 +5,6 @@
 
 namespace coincide {
 
-// Profiles from stored arrays. Throws unless they are well formed, with codes below `n_codes`.
-Profiles restore_profiles(std::span<const Offset> lengths, std::span<const Code> codes,
-                          std::span<const Count> counts, std::span<const Count> weights,
-                          size_t n_codes);
-
 // The profiles of some items, and their clusters or null.
 struct Shard {
   SharedRows<LabelCount> profiles, clusters;

@@ -1,16 +1,15 @@
 """A coefficient's value, and everything that follows from it."""
 
 import math
-import sys
-import warnings
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from coincide import _core
 from coincide._coefficients.skew import skew_notes
-from coincide._errors import InputError, UndefinedAgreementWarning, check_choice
+from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference import intervals, raters
 from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
@@ -22,6 +21,7 @@ class Coefficient(NamedTuple):
     name: str  # of the public function
     title: str
     variant: str  # the level, weights or form
+    options: Mapping[str, Any]  # the function's keywords
     distance: _core.Distance | None = None
 
 
@@ -34,6 +34,7 @@ class Estimate:
         NaN where the coefficient is undefined; `notes` then says why.
     """
 
+    __module__ = "coincide"  # the name in pickles
     _textbook_method = "t"
 
     def __init__(
@@ -287,11 +288,26 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else repr(self)
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("an Estimate cannot be pickled; keep its value and interval, or a tally")
+    def __copy__(self) -> "Estimate":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Estimate":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from coincide._stored.estimates import to_plain
+
+        return Estimate._restore, (to_plain(self),)
+
+    @classmethod
+    def _restore(cls, state: dict[str, Any]) -> "Estimate":
+        """Pickles call this by name."""
+        from coincide._stored.estimates import from_plain
+
+        return from_plain(state)
 
     def __repr__(self) -> str:
-        _, title, variant, _ = self._coefficient
+        title, variant = self._coefficient.title, self._coefficient.variant
         low, high, _ = self.confidence_interval()
         line = (
             f"{title}{f' ({variant})' if variant else ''} = {self.value:.3f}, 95% CI [{low:.3f}, "
@@ -313,9 +329,4 @@ def estimate(
     return result
 
 
-def warn_undefined(message: str) -> None:
-    """Warn at the user's own line, however deep the call."""
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("coincide."):
-        level, frame = level + 1, frame.f_back
-    warnings.warn(message, UndefinedAgreementWarning, stacklevel=level)
+__test__ = {"Estimate": Estimate}  # doctest would otherwise look for it in `coincide`

@@ -1,19 +1,16 @@
 """The labels that every coefficient and diagnostic takes."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coincide import _core
-from coincide._errors import InputError, listing
-from coincide._inputs.categories import as_values
 from coincide._inputs.contents import Contents
 from coincide._inputs.counted import read_counts, read_table
 from coincide._inputs.long import read_long
-from coincide._inputs.values import Values, to_list
+from coincide._inputs.values import to_list
 from coincide._inputs.wide import read_wide
+from coincide._subsets import Mask, masks_of, subset
 
 if TYPE_CHECKING:
     from coincide._tally import Tally
@@ -29,6 +26,7 @@ class Ratings:
     Lists and sets are set-valued labels.
     """
 
+    __module__ = "coincide"  # the name in pickles
     __slots__ = ("_contents",)
 
     def __init__(self, contents: Contents) -> None:
@@ -291,8 +289,7 @@ class Ratings:
         """Reduce the items to their weighted profiles, which add up across shards and pickle."""
         from coincide._tally import tally_of
 
-        data = self._contents.data
-        return tally_of(self._contents._replace(data=_core.judges.folded(data) or data))
+        return tally_of(self._contents)
 
     def select(self, *, raters: Any = None, items: Any = None) -> "Ratings":
         """Keep only the labels from these raters on these items, each one id or several.
@@ -303,25 +300,15 @@ class Ratings:
         >>> ratings.select(raters=["a", "b"]).raters
         ('a', 'b')
         """
-        return self._subset(*self._masks(items, raters))
+        return self._subset(*masks_of(self._contents, items, raters))
 
     def drop(self, *, raters: Any = None, items: Any = None) -> "Ratings":
         """Leave out every label from these raters, and every label on these items."""
-        item_mask, rater_mask = (None if m is None else ~m for m in self._masks(items, raters))
-        return self._subset(item_mask, rater_mask)
+        masks = masks_of(self._contents, items, raters)
+        return self._subset(*(None if mask is None else ~mask for mask in masks))
 
-    def _masks(self, items: Any, raters: Any) -> tuple[NDArray[Any] | None, NDArray[Any] | None]:
-        return (
-            None if items is None else _mask(self._contents.item_ids, items, "item"),
-            None if raters is None else _mask(self._contents.rater_ids, raters, "rater"),
-        )
-
-    def _subset(self, items: NDArray[Any] | None, raters: NDArray[Any] | None) -> "Ratings":
-        """Keep the labels whose item id and rater id are both marked; None marks all."""
-        contents = self._contents
-        data, kept = contents.data.subset(items, raters, bool(contents.per_label))
-        per_label = {name: values[kept] for name, values in contents.per_label.items()}
-        return Ratings(contents._replace(data=data, per_label=per_label))
+    def _subset(self, items: Mask | None, raters: Mask | None) -> "Ratings":
+        return Ratings(subset(self._contents, items, raters))
 
     def _with_notes(self, *notes: str) -> "Ratings":
         return Ratings(self._contents._replace(notes=(*self.notes, *notes)))
@@ -341,32 +328,15 @@ class Ratings:
     def __deepcopy__(self, memo: object) -> "Ratings":
         return self
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("Ratings cannot be pickled; pickle ratings.tally(), or the data itself")
+    def __getstate__(self) -> dict[str, Any]:
+        from coincide._stored.ratings import to_plain
+
+        return to_plain(self._contents)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from coincide._stored.ratings import from_plain
+
+        self._contents = from_plain(state)
 
 
-def _mask(ids: Values | None, wanted: Any, role: str) -> NDArray[np.bool_]:
-    if ids is None:
-        raise InputError(
-            f"these ratings have no {role} ids; build them with from_long or from_wide"
-        )
-    if (
-        isinstance(wanted, np.ndarray)
-        and wanted.dtype.kind in "iuf"
-        and ids.array.dtype == wanted.dtype
-    ):
-        mask, unknown = np.isin(ids.array, wanted), wanted[~np.isin(wanted, ids.array)].tolist()
-    else:
-        names, present = set(as_values(wanted)), to_list(ids.array)
-        if any(isinstance(name, bool) for name in names) and ids.array.dtype != bool:
-            raise InputError(f"{role}s takes ids, not a mask of booleans; pass ids[mask]")
-        if ids.array.dtype == object:  # ids read from a file are text
-            known = set(present)
-            names = {str(n) if n not in known and str(n) in known else n for n in names}
-        mask = np.fromiter(map(names.__contains__, present), bool, len(present))
-        unknown = list(names.difference(present))
-    if unknown:
-        raise InputError(
-            f"unknown {role}s {listing(unknown)}; the {role}s are {listing(to_list(ids.array[:9]))}"
-        )
-    return mask
+__test__ = {"Ratings": Ratings}  # doctest would otherwise look for it in `coincide`

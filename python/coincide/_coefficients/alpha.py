@@ -1,6 +1,8 @@
 """Krippendorff's alpha."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Any
 
 from coincide import _core
 from coincide._coefficients.distances import Level, checked_level, from_level
@@ -47,6 +49,7 @@ def krippendorff_alpha(
         return interval_alpha(ratings)
     contents = contents_of(ratings)
     categories = contents.categories
+    options = {"level": level, "endpoints": copy(endpoints), "period": period}
     notes: tuple[str, ...] = ()
     if level is None:
         notes = ("No level was given, so the labels are treated as nominal.",)
@@ -61,5 +64,10 @@ def krippendorff_alpha(
     if level in ("interval", "ratio", "polar", "circular") and not categories.numeric:
         notes += ("The ordered labels are scored 1, 2, 3 and so on.",)
     variant = level if isinstance(level, str) else "custom distance"
-    coefficient = Coefficient("krippendorff_alpha", "Krippendorff's alpha", variant, distance)
-    return estimate(coefficient, definition, contents, notes)
+    return estimate(alpha_coefficient(variant, options, distance), definition, contents, notes)
+
+
+def alpha_coefficient(
+    variant: str, options: Mapping[str, Any], distance: _core.Distance | None
+) -> Coefficient:
+    return Coefficient("krippendorff_alpha", "Krippendorff's alpha", variant, options, distance)

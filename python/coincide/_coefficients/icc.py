@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form, parse_form
-from coincide._errors import InputError
-from coincide._estimate import Coefficient, Estimate, warn_undefined
+from coincide._errors import InputError, warn_undefined
+from coincide._estimate import Coefficient, Estimate
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed
@@ -174,6 +174,10 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
     return result
 
 
+def icc_coefficient(form: Form) -> Coefficient:
+    return Coefficient("icc", "ICC", str(form), {"form": str(form)})
+
+
 def unwarned_icc(contents: Contents, form: Form) -> IccEstimate:
     analyses, one_way = _analyses.setdefault(contents.data, {}), form.model == "1"
     known = analyses.get(one_way)
@@ -182,7 +186,7 @@ def unwarned_icc(contents: Contents, form: Form) -> IccEstimate:
     else:
         fit = _analyse(contents, form)
         analyses[one_way] = contents.categories, fit
-    return IccEstimate(Coefficient("icc", "ICC", str(form)), fit, contents, ())
+    return IccEstimate(icc_coefficient(form), fit, contents, ())
 
 
 def _analyse(contents: Contents, form: Form) -> _core.Fit:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from coincide import _core
 from coincide._coefficients.two_raters import first_of_two, pair_contents
-from coincide._estimate import warn_undefined
+from coincide._errors import warn_undefined
 
 
 class KappaIndices(NamedTuple):

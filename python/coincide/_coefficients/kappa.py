@@ -6,6 +6,7 @@ categories, of agreement (ones on the diagonal) or disagreement (zeros on it).
 """
 
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from typing import Any
 
 from coincide import _core
@@ -34,7 +35,8 @@ def weighted(
         notes = ("Without weights, fractional scores agree only when they are exactly equal.",)
     elif isinstance(weights, str) and weights != "ordinal" and not contents.categories.numeric:
         notes = ("The ordered labels are scored 1, 2, 3 and so on.",)
-    coefficient = Coefficient(name, title, variant, distance)
+    kept = weights if isinstance(weights, str | None) else deepcopy(weights)
+    coefficient = Coefficient(name, title, variant, {"weights": kept}, distance)
     return estimate(coefficient, define(distance), contents, notes, kind)
 
 

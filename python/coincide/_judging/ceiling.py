@@ -8,8 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from coincide import _core
-from coincide._errors import InputError, check_choice
-from coincide._estimate import warn_undefined
+from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference.intervals import ConfidenceInterval, check_confidence_level
 from coincide._inputs.columns import Codes
 from coincide._inputs.contents import Contents, Rated, contents_of

@@ -11,10 +11,11 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from coincide import _core
+from coincide._coefficients.alpha import alpha_coefficient
 from coincide._coefficients.anova import Form
-from coincide._coefficients.icc import IccEstimate
-from coincide._errors import InputError
-from coincide._estimate import Coefficient, Estimate, warn_undefined
+from coincide._coefficients.icc import IccEstimate, icc_coefficient
+from coincide._errors import InputError, warn_undefined
+from coincide._estimate import Coefficient, Estimate
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents
 from coincide._tally.moments import F, Floats, Moments
@@ -107,13 +108,13 @@ _Result = TypeVar("_Result", bound=Estimate)
 
 def interval_alpha(tally: Any) -> Estimate:
     distance = _core.Distance.quadratic(_ends(tally._moments))
-    coefficient = Coefficient("krippendorff_alpha", "Krippendorff's alpha", "interval", distance)
+    coefficient = alpha_coefficient("interval", {"level": "interval"}, distance)
     definition = _core.krippendorff_alpha(distance)
     return _warned(CondensedEstimate(coefficient, definition, tally._moments, tally.notes))
 
 
 def one_way_icc(tally: Any, form: Form) -> IccEstimate:
-    coefficient = Coefficient("icc", "ICC", str(form))
+    coefficient = icc_coefficient(form)
     definition = _core.reliability.icc(_ends(tally._moments), *form)
     return _warned(CondensedIccEstimate(coefficient, definition, tally._moments, tally.notes))
 

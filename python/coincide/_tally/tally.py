@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from coincide import _core
 from coincide._errors import InputError
 from coincide._inputs.contents import Contents, refuse_empty
 from coincide._inputs.values import to_list
@@ -168,6 +169,7 @@ class Tally:
 
 
 def tally_of(contents: Contents) -> Tally:
+    contents = contents._replace(data=_core.judges.folded(contents.data) or contents.data)
     body = moments_of(contents) if is_continuous(contents) else add_profiles([contents])
     return Tally._of(Holdings(body, *sample_ids(contents), contents.notes))
 

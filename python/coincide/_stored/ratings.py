@@ -1,0 +1,72 @@
+"""Ratings as plain data."""
+
+from typing import Any
+
+from coincide import _core
+from coincide._inputs.columns import MISSING, Column
+from coincide._inputs.contents import Contents
+from coincide._inputs.values import Values
+from coincide._stored.plain import (
+    mirrored,
+    pack,
+    pack_counts,
+    pack_scale,
+    reading,
+    unpack,
+    unpack_scale,
+)
+
+VERSION = 1
+
+
+def to_plain(contents: Contents) -> dict[str, Any]:
+    data = contents.data
+    counted, rows = _core.tallies.store_source(data)
+    return {
+        "version": VERSION,
+        "counted": counted,
+        "rows": list(map(pack_counts, rows)),
+        "categories": pack_scale(contents.categories),
+        "mirror": data.mirror,
+        "clustered": data.has_clusters,
+        "item_ids": contents.item_ids and pack(contents.item_ids.array),
+        "rater_ids": contents.rater_ids and pack(contents.rater_ids.array),
+        "per_item": {
+            role: [pack_counts(column.codes), pack(column.values), column.ordered]
+            for role, column in contents.per_item.items()
+        },
+        "per_label": {role: pack(values) for role, values in contents.per_label.items()},
+        "notes": list(contents.notes),
+        "tabulated": contents.tabulated,
+        "numbered": contents.numbered,
+    }
+
+
+def from_plain(state: dict[str, Any]) -> Contents:
+    with reading("set of ratings", state, VERSION):
+        scale, rows = unpack_scale(state["categories"]), tuple(map(unpack, state["rows"]))
+        items, raters = (
+            ids and Values.of(unpack(ids)) for ids in (state["item_ids"], state["rater_ids"])
+        )
+        n_raters = raters.size if raters else 0
+        data = _core.tallies.restore_source(state["counted"], rows, scale.size, n_raters)
+        per_item = {
+            role: Column(unpack(codes).astype("u4"), unpack(values), ordered)
+            for role, (codes, values, ordered) in state["per_item"].items()
+        }
+        for column in per_item.values():
+            if (column.codes[column.codes != MISSING] >= column.n_values).any():
+                raise ValueError("its items' columns are inconsistent")
+        if state["clustered"]:
+            data = data.with_clusters(per_item["cluster"].codes, per_item["cluster"].n_values)
+        return Contents(
+            mirrored(data, state["mirror"], scale),
+            scale,
+            items,
+            raters,
+            tuple(state["notes"]),
+            per_item,
+            {role: unpack(values) for role, values in state["per_label"].items()},
+            state["tabulated"],
+            state["numbered"],
+        )

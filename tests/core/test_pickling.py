@@ -1,0 +1,167 @@
+"""Ratings and estimates pickle, and every release opens stored/. Never replace a file there."""
+
+import copy
+import pickle
+import pickletools
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import coincide as co
+from reference.compare import assert_exact
+
+STORED = Path(__file__).parent / "stored" / "version1.pickle"
+
+ROWS = [[1, 1, None], [3, 2, 3], [2, 2, 2], [1, None, None], [5, 3, 5], [2, 1, 1]]
+SCALE = [1, 2, 3, 4, 5]
+PAIRS = {
+    "item": [1, 1, 1, 1, 2, 2, 2],
+    "rater": list("ababaab"),
+    "first": list("xyxxyzy"),
+    "second": list("yxzzzyz"),
+    "winner": ["x", "x", "z", "tie", "z", "y", "y"],
+}
+
+
+def long(**options):
+    item, rater = np.divmod(np.arange(18), 3)
+    columns = {
+        "item": [f"task {i}" for i in item],
+        "rater": np.array(list("abc"))[rater],
+        "label": [label for row in ROWS for label in row],
+        "prompt": item // 2,
+        "batch": item % 2,
+        "gold": [None if i % 3 else 1 for i in item],
+        "time": np.datetime64("2025-03-03") + item,
+    }
+    return co.Ratings.from_long(columns, **options)
+
+
+def ratings():
+    everything = long(cluster="prompt", by="batch", gold="gold", time="time", categories=SCALE)
+    return {
+        "long": everything,
+        "subset": everything.drop(raters="a", items="task 2"),
+        "anonymous": long(rater=None),
+        "wide": co.Ratings.from_wide(ROWS, rows="items"),
+        "counts": co.Ratings.from_counts([[3, 0], [0, 0], [1, 2], [0, 2**40]]),
+        "table": co.Ratings.from_table([[45, 5], [10, 40]]),
+        "sets": co.Ratings.from_wide([[{"a"}, {"a", "b"}], [{"b"}, {"b"}]], rows="items"),
+        "pairs": co.Ratings.from_pairs(PAIRS),
+    }
+
+
+def estimates():
+    made = ratings()
+    return {
+        "ordinal": co.krippendorff_alpha(made["long"], "ordinal"),
+        "no level": co.krippendorff_alpha(made["wide"]),
+        "circular": co.krippendorff_alpha(made["wide"], "circular", period=7),
+        "polar": co.krippendorff_alpha(made["wide"], "polar", endpoints=(0, 9)),
+        "ac2": co.gwet_ac(made["long"], "linear"),
+        "matrix": co.cohen_kappa(made["table"], [[0, 1], [3, 0]]),
+        "sequences": co.scott_pi([1, 2, 1, 2], [1, 2, 2, 2]),
+        "light": co.light_kappa(made["wide"]),
+        "icc": co.icc(made["long"], "ICC2k"),
+        "pairs": co.fleiss_kappa(made["pairs"]),
+        "tally": co.fleiss_kappa(made["long"].tally()),
+        "condensed alpha": co.krippendorff_alpha(made["wide"].tally().condense(), "interval"),
+        "condensed icc": co.icc(made["long"].tally().condense(), "1,1"),
+    }
+
+
+@pytest.fixture(params=["stored", 2, pickle.HIGHEST_PROTOCOL])
+def loaded(request):
+    if request.param == "stored":
+        return pickle.loads(STORED.read_bytes())
+    return pickle.loads(pickle.dumps((ratings(), estimates()), request.param))
+
+
+def outcome(function, *arguments, **options):
+    try:
+        return repr(function(*arguments, **options))
+    except co.InputError as error:
+        return str(error)
+
+
+def test_exact_values(loaded):
+    assert_exact("krippendorff_alpha", loaded[0]["long"], ROWS, "ordinal", SCALE)
+    assert_exact("conger_kappa", loaded[0]["wide"], ROWS, "linear")
+    assert loaded[1]["sequences"].value == pytest.approx(7 / 15)
+    assert loaded[1]["matrix"].value == pytest.approx(1 - 0.35 / 1.05)
+
+
+@pytest.mark.filterwarnings("ignore::coincide.UndefinedAgreementWarning")
+def test_ratings_keep_everything(loaded):
+    for name, original in ratings().items():
+        copied = loaded[0][name]
+        for member in "n_items", "n_raters", "n_labels", "raters", "categories", "notes":
+            assert getattr(copied, member) == getattr(original, member)
+        for function, options in [
+            (co.gwet_ac, {}),
+            (co.conger_kappa, {}),
+            (co.rater_stats, {}),
+            (co.consensus, {}),
+            (co.position_bias, {}),
+            (co.drift, {"window": "2d"}),
+            (co.by_group, {"coefficient": "fleiss_kappa"}),
+        ]:
+            assert outcome(function, copied, **options) == outcome(function, original, **options)
+    with pytest.raises(co.InputError, match="share items"):
+        loaded[0]["long"].tally() + ratings()["long"].tally()
+
+
+def test_estimates_keep_everything(loaded):
+    for name, original in estimates().items():
+        copied = loaded[1][name]
+        assert (type(copied), repr(copied)) == (type(original), repr(original))
+        assert copied.standard_error == pytest.approx(original.standard_error, abs=1e-12)
+        if "condensed" not in name:
+            np.testing.assert_array_equal(
+                *(each.bootstrap(20, rng=0).distribution for each in (copied, original))
+            )
+    assert co.compare(loaded[1]["ac2"], estimates()["ac2"], paired=True).value == 0
+
+
+def test_an_estimate_keeps_the_weights_it_was_given():
+    weights = pd.DataFrame([[0, 1], [3, 0]], index=[1, 2], columns=[1, 2])
+    kappa = co.cohen_kappa(ratings()["table"], weights)
+    weights.loc[2, 1] = 1
+    assert pickle.loads(pickle.dumps(kappa)).value == pytest.approx(1 - 0.35 / 1.05)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_undefined_estimate_warns_only_once():
+    with pytest.warns(co.UndefinedAgreementWarning):
+        kappa = co.cohen_kappa([1, 1], [1, 1])
+    assert pickle.loads(pickle.dumps(kappa)).notes == kappa.notes
+
+
+def test_copies_need_no_pickle():
+    alpha = co.krippendorff_alpha(ratings()["wide"], lambda a, b: abs(a - b))
+    assert copy.deepcopy([alpha])[0].value == copy.copy(alpha).value == alpha.value
+
+
+def test_a_pickle_names_only_public_classes():
+    operations = pickletools.genops(pickle.dumps((ratings(), estimates()), 3))
+    names = {argument for operation, argument, _ in operations if operation.name == "GLOBAL"}
+    ours = {f"coincide {name}" for name in ("Ratings", "Estimate", "Tally")}
+    assert names == {*ours, "builtins frozenset", "builtins getattr"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "upgrade coincide"),
+        ({"rows": [["|u1", b"\x05"]] * 4}, "damaged"),
+        ({"rater_ids": ["object", ["a"]]}, "damaged"),
+        ({"mirror": [0, 1, 2, 3, 9]}, "damaged"),
+        ({"per_item": {"cluster": [["|u1", bytes(range(6))], ["object", [0]], False]}}, "damaged"),
+    ],
+)
+def test_later_or_damaged_ratings_are_refused(change, message):
+    state = ratings()["long"].__getstate__()
+    with pytest.raises(co.InputError, match=message):
+        co.Ratings.__new__(co.Ratings).__setstate__(state | change)
