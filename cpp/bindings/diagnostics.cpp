@@ -6,6 +6,7 @@
 #include "diagnostics/pairs.hpp"
 #include "diagnostics/raters.hpp"
 #include "diagnostics/tail.hpp"
+#include "tally/stored.hpp"
 
 namespace coincide::bindings {
 namespace {
@@ -112,8 +113,9 @@ void register_groups(py::module_ module) {
     return without_gil([&] { return fit_groups(whole, view(groups), n); });
   });
   module.def("codes_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
-    Rows<Code> used = without_gil([&] { return codes_by_group(data, view(groups), n); });
-    return py::make_tuple(to_numpy(std::move(used.offsets)), to_numpy(std::move(used.entries)));
+    auto used = without_gil([&] { return store_rows(codes_by_group(data, view(groups), n)); });
+    return py::make_tuple(to_numpy(std::move(used.lengths)), to_numpy(std::move(used.codes)),
+                          to_numpy(std::move(used.partners)));
   });
   module.def("with_raters_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
     return without_gil([&] { return with_raters_by_group(data, view(groups), n); });

@@ -134,19 +134,19 @@ std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const C
   return fits;
 }
 
-Rows<Code> codes_by_group(const Dataset& data, std::span<const Code> group_of_item,
-                          size_t n_groups) {
+Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups) {
   const Rows<ItemId> members = members_of(data, group_of_item, n_groups);
   const auto& [profiles, row_of] = data.indexed<LabelCount>();
   Renumbering codes(data.design().n_categories);
-  Rows<Code> used;
+  Profiles used;
   for (size_t group = 0; group < n_groups; ++group) {
     checkpoint();
     codes.clear();
     for (const ItemId item : members[group]) {
       for (const LabelCount& entry : (*profiles)[row_of[item]]) codes.add(entry.code);
     }
-    used.append(codes.sorted_ids());
+    for (const Code code : codes.sorted_ids()) used.entries.push_back({code, codes.count(code)});
+    used.end_row();
   }
   return used;
 }

@@ -21,9 +21,8 @@ Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> gr
 std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const Code> group_of_item,
                                              size_t n_groups);
 
-// One row a group, of the codes that it uses.
-Rows<Code> codes_by_group(const Dataset& data, std::span<const Code> group_of_item,
-                          size_t n_groups);
+// One row a group, of the codes that it uses and on how many items.
+Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups);
 
 // The same labels with each group's raters numbered from 0, in the order of their ids. Sums that
 // are kept by rater then grow with a group's raters and not with everyone's.

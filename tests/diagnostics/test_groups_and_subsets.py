@@ -115,11 +115,85 @@ def test_questions_on_different_scales(name):
         rows = {"item": np.arange(12) // 2, "rater": list("ab" * 6), "q": ["x"] * 6 + ["y"] * 6}
         return co.Ratings.from_long({**rows, "label": [*"112233", *second]}, by="q", **options)
 
-    with pytest.raises(co.InputError, match="'1', '2', '3' and others 'n', 'y'"):
+    with pytest.raises(co.InputError, match="'1', '2', '3' and group 'y' uses 'n', 'y'"):
         co.by_group(questions("yynnyn"), name)
     assert "though 'y' used fewer" in co.by_group(questions("112212"), name).notes[0]
     assert not co.by_group(questions("yynnyn", categories=list("123ny")), name).notes
     assert not co.by_group(questions("yynnyn"), "fleiss_kappa").notes
+
+
+def on_scales(*scales, n_items=60, same_items=True, **options):
+    """In each group two raters use every label of its scale, and agree on two items in three."""
+    rows = [
+        (item if same_items else f"{group}-{item}", rater, scale[place % len(scale)], group)
+        for group, scale in enumerate(scales)
+        for item in range(n_items)
+        for rater, place in enumerate([item // 3, item // 3 + (item % 3 == 0)])
+    ]
+    frame = pd.DataFrame(rows, columns=["item", "rater", "label", "q"])
+    return co.Ratings.from_long(frame, by="q", **options)
+
+
+@pytest.mark.parametrize(
+    ("scales", "same_items"),
+    [
+        ([["yes", "no", "unsure"], ["good", "bad", "unsure"]], False),
+        ([[0, 1], [1, 2, 3, 4, 5]], False),
+        ([[0, 1, 2], [1, 2, 3]], False),
+        ([[1, 2, 3], [1, 2, 3, 4, 5]], True),
+    ],
+)
+def test_scales_that_overlap_partly_are_refused(scales, same_items):
+    for name in "gwet_ac", "brennan_prediger":
+        with pytest.raises(co.InputError, match=r"group . uses .* categories="):
+            co.by_group(on_scales(*scales, same_items=same_items), name)
+    whole = list(dict.fromkeys(scales[0] + scales[1]))
+    declared = co.by_group(on_scales(*scales, categories=whole), "brennan_prediger")
+    assert declared["value"] == pytest.approx((2 / 3 - 1 / len(whole)) / (1 - 1 / len(whole)))
+
+
+@pytest.mark.parametrize(
+    ("scales", "options"),
+    [
+        ([[1, 2, 3, 4], [1, 2, 3, 4, 5]], {}),
+        ([[2, 3, 4, 5], [1, 2, 3, 4], [1, 2, 3, 4, 5]], {}),
+        ([[3, 4, 5], [1, 2, 3, 4, 5]], {"same_items": False}),
+        ([[1, 2, 3], [3, 4, 5]], {"n_items": 6}),
+    ],
+)
+def test_a_group_need_not_use_all_of_a_shared_scale(scales, options):
+    table = co.by_group(on_scales(*scales, **options), "brennan_prediger")
+    assert table["value"] == pytest.approx((2 / 3 - 1 / 5) / (1 - 1 / 5))
+
+
+def test_small_batches_of_many_classes_are_one_scale():
+    rng = np.random.default_rng(0)
+    truth = rng.zipf(1.3, 3000) % 200
+    labels = np.where(rng.random((3000, 2)) < 0.8, truth[:, None], rng.permutation(truth)[:, None])
+    item, rater = np.divmod(np.arange(6000), 2)
+    rows = {"item": item % 30, "rater": rater, "label": labels.ravel(), "batch": item // 30}
+    assert len(co.by_group(co.Ratings.from_long(rows, by="batch"), "gwet_ac")) == 100
+
+
+def test_poles_and_cycles_need_one_scale_too():
+    ratings = on_scales([1, 2, 3], [1, 2, 3, 4, 5])
+    for name, options in [
+        ("krippendorff_alpha", {"level": "polar"}),
+        ("fleiss_kappa", {"weights": "circular"}),
+    ]:
+        with pytest.raises(co.InputError, match="whole scale"):
+            co.by_group(ratings, name, **options)
+    assert len(co.by_group(ratings, "krippendorff_alpha", level="polar", endpoints=(1, 5))) == 2
+
+
+def test_the_report_shows_no_ac_over_different_scales():
+    ratings = on_scales(["yes", "no", "unsure"], ["good", "bad", "unsure"])
+    document = co.report(ratings).to_dict()
+    assert "gwet_ac" not in document["coefficients"]
+    assert "gwet_ac is not shown" in document["notes"][0]
+    with pytest.raises(co.InputError, match="--categories"):
+        co.report(ratings, coefficient="gwet_ac")
+    assert "gwet_ac" in co.report(on_scales("ab", "abc")).to_dict()["coefficients"]
 
 
 def test_bad_requests():

@@ -42,7 +42,8 @@ def by_group(
 ) -> Table:
     """A coefficient and its default interval for each batch, language or question.
 
-    Every group keeps the categories of the whole, and may have raters of its own.
+    Every group keeps the categories of the whole, and may have raters of its own. A coefficient
+    that depends on the whole scale is refused if the groups seem to be on different ones.
 
     Parameters
     ----------
@@ -90,7 +91,7 @@ def by_group(
             f"{type(whole).__name__}"
         )
     groups = _groups_of(whole._contents)
-    notes = (*whole._given_notes, *check_shared_scale(whole, groups))
+    notes = (*whole._given_notes, *check_shared_scale(whole._coefficient, whole._contents))
     has_own_interval = type(whole)._default_interval is not Estimate._default_interval
     used, columns = (_one_by_one if has_own_interval else _all_at_once)(
         whole, groups, confidence_level

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import coincide
+from coincide._diagnostics.shared_scale import check_shared_scale
 from coincide._errors import InputError
 from coincide._estimate import Estimate
 from coincide._files.options import listed, option
@@ -114,6 +115,7 @@ def describe_all(
 
 def describe(name: str, labels: Any, settings: Settings, over_raters: bool = False) -> Json:
     estimate = compute(name, labels, settings)
+    check_shared_scale(estimate._coefficient, estimate._contents)  # pooled groups need one too
     level = settings.confidence_level
     interval: Any = (
         estimate.confidence_interval(level)
