@@ -60,6 +60,7 @@ class ReleasedGil {
 template <class Work>
 auto without_gil(Work&& work) {
   const ReleasedGil released;
+  const WorkerScope workers;
   return work();
 }
 

@@ -12,6 +12,7 @@ namespace coincide {
 namespace {
 
 constexpr std::chrono::milliseconds kPollPeriod{50};
+constexpr std::chrono::microseconds kSpinPeriod{200};  // a few times what waking a thread costs
 
 struct Cancelled {};
 
@@ -35,6 +36,7 @@ struct Job {
 std::atomic<size_t> thread_limit{1};
 thread_local Job* current_job = nullptr;
 thread_local InterruptScope* current_scope = nullptr;
+thread_local WorkerScope* current_workers = nullptr;
 
 void work_on(Job& job) {
   // A thread's exception state is allocated on first use, which aborts if memory has run out.
@@ -50,6 +52,68 @@ void work_on(Job& job) {
 }
 
 }  // namespace
+
+class WorkerScope::Team {
+ public:
+  ~Team() {
+    stopping_ = true;
+    announce();
+    for (auto& worker : workers_) worker.join();
+  }
+
+  // A worker that wakes after the last task was taken holds nothing up.
+  void run(Job& job, size_t n_threads) {
+    job_ = &job;
+    ++n_posted_;
+    announce();
+    try {
+      while (workers_.size() + 1 < n_threads) workers_.emplace_back([this] { serve(); });
+    } catch (const std::exception&) {  // the threads that did start share the work
+    }
+    work_on(job);
+    job_ = nullptr;
+    while (!await([this] { return n_busy_ == 0; })) {
+      if (!job.failed) job.guard(checkpoint);
+    }
+  }
+
+ private:
+  void serve() {
+    for (size_t n_seen = 0; !stopping_;) {
+      if (!await([&] { return n_posted_ != n_seen || stopping_; })) continue;
+      n_seen = n_posted_;
+      ++n_busy_;
+      if (Job* job = job_) work_on(*job);
+      if (--n_busy_ == 0) announce();
+    }
+  }
+
+  // False if a poll period passes first.
+  template <class Ready>
+  bool await(Ready ready) {
+    const auto give_up = std::chrono::steady_clock::now() + kSpinPeriod;
+    for (; std::chrono::steady_clock::now() < give_up; std::this_thread::yield()) {
+      if (ready()) return true;
+    }
+    std::unique_lock lock(mutex_);
+    return changed_.wait_for(lock, kPollPeriod, ready);
+  }
+
+  void announce() {
+    const std::lock_guard lock(mutex_);
+    changed_.notify_all();
+  }
+
+  std::vector<std::thread> workers_;
+  std::atomic<Job*> job_{nullptr};
+  std::atomic<size_t> n_posted_{0}, n_busy_{0};
+  std::atomic<bool> stopping_{false};
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+WorkerScope::WorkerScope() : outer_(std::exchange(current_workers, this)) {}
+WorkerScope::~WorkerScope() { current_workers = outer_; }
 
 void set_num_threads(size_t n) { thread_limit = std::max<size_t>(n, 1); }
 size_t num_threads() { return thread_limit; }
@@ -81,31 +145,11 @@ void run_parallel(size_t n_tasks, const std::function<void(size_t)>& task) {
     return;
   }
 
+  WorkerScope own;
+  auto& team = (own.outer_ ? own.outer_ : &own)->team_;
+  if (!team) team = std::make_unique<WorkerScope::Team>();
   Job job{task, n_tasks};
-  std::mutex mutex;
-  std::condition_variable finished;
-  size_t n_finished = 0;
-  std::vector<std::thread> workers;
-  workers.reserve(n_threads - 1);
-  try {
-    while (workers.size() < n_threads - 1) {
-      workers.emplace_back([&] {
-        work_on(job);
-        const std::lock_guard lock(mutex);
-        ++n_finished;
-        finished.notify_one();
-      });
-    }
-  } catch (const std::exception&) {  // the threads that did start share the work
-  }
-  work_on(job);
-  for (;;) {
-    std::unique_lock lock(mutex);
-    if (finished.wait_for(lock, kPollPeriod, [&] { return n_finished == workers.size(); })) break;
-    lock.unlock();
-    if (!job.failed) job.guard(checkpoint);
-  }
-  for (auto& worker : workers) worker.join();
+  team->run(job, n_threads);
   if (job.error) std::rethrow_exception(job.error);
 }
 

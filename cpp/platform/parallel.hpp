@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <memory>
 
 #include "platform/types.hpp"
 
@@ -11,9 +12,23 @@ namespace coincide {
 void set_num_threads(size_t n);
 size_t num_threads();
 
-// Runs task(0) ... task(n_tasks - 1) in any order, and rethrows the first exception. Threads live
-// for one call, so a fork finds none. A call from inside a task is serial.
+// Runs task(0) ... task(n_tasks - 1) in any order, and rethrows the first exception. A call from
+// inside a task is serial.
 void run_parallel(size_t n_tasks, const std::function<void(size_t)>& task);
+
+// While it lives, this thread's calls of run_parallel share their workers, since starting one takes
+// as long as a short pass. None outlives it, so a fork between two calls of the core finds none.
+class WorkerScope {
+ public:
+  WorkerScope();
+  ~WorkerScope();
+
+ private:
+  friend void run_parallel(size_t, const std::function<void(size_t)>&);
+  class Team;
+  std::unique_ptr<Team> team_;
+  WorkerScope* outer_;
+};
 
 // Throws if the user interrupted or another task failed. Long tasks call it now and then.
 void checkpoint();
