@@ -16,10 +16,14 @@ class Cohen final : public Kappa<Label> {
 
   // What an item with these labels adds to a copy of the sums that starts at `start`.
   void add_pair(Code a, Code b, size_t start, Terms& terms) const {
-    terms.add(start + kItems, 1);
-    terms.add(start + kPairableItems, 1);
-    terms.add(start + kDisagreement, scale_ * distance_->between(a, b));
-    add_margins(a, b, start, terms);
+    const auto at = [start](size_t sum) { return static_cast<Offset>(start + sum); };
+    const double disagreement = scale_ * (is_nominal_ ? a != b : distance_->between(a, b));
+    Term* out = terms.extend(5);
+    out[0] = {at(kItems), 1};
+    out[1] = {at(kPairableItems), 1};
+    out[2] = {at(kDisagreement), disagreement};
+    out[3] = {at(first_margin(a)), 1};
+    out[4] = {at(second_margin(b)), 1};
   }
 
   static double n_items(Sums sums) { return sums[kItems]; }
@@ -43,19 +47,20 @@ class Cohen final : public Kappa<Label> {
 
   void add_chance_terms(size_t row, Terms& terms) const override {
     const auto [a, b] = codes(row);
-    add_margins(a, b, 0, terms);
+    terms.add(first_margin(a), 1);
+    terms.add(second_margin(b), 1);
   }
 
-  void add_margins(Code a, Code b, size_t start, Terms& terms) const {
-    terms.add(start + kFirstChanceSum + a, 1);
-    terms.add(start + kFirstChanceSum + distance_->n_categories() + b, 1);
-  }
+  static size_t first_margin(Code code) { return kFirstChanceSum + code; }
+  size_t second_margin(Code code) const { return first_margin(code) + distance_->n_categories(); }
 
   double chance(Sums sums, Gradient gradient) const override {
     const size_t q = distance_->n_categories();
     const double *first = &sums[kFirstChanceSum], *second = first + q;
     const double n = sums[kItems], factor = scale_ / (n * n);
-    Buffer<double> spreads(2 * q);
+    double few[32];  // Light's kappa comes here for each pair of raters
+    Buffer<double> many(2 * q > std::size(few) ? 2 * q : 0);
+    const std::span<double> spreads(many.empty() ? few : many.data(), 2 * q);
     distance_->spread(distance_->all_codes(), second, spreads.data());
     const double expected = factor * std::inner_product(first, second, spreads.begin(), 0.0);
     if (gradient.empty()) return expected;
@@ -67,6 +72,7 @@ class Cohen final : public Kappa<Label> {
   }
 
   RaterId first_;
+  bool is_nominal_ = distance_->is_nominal();
 };
 
 }  // namespace coincide

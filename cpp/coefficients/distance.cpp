@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "tally/tally.hpp"
+#include "tally/label_counts.hpp"
 
 namespace coincide {
 namespace {

@@ -6,11 +6,18 @@ namespace coincide {
 
 Summed sum_rows(const Statistic& statistic) {
   const size_t n_sums = statistic.n_sums();
-  const Split split = Split::fixed(statistic.n_rows(), kHeavyGrain + n_sums, 64);
+  Buffer<double> sums(n_sums, 0.0);
+  const bool is_added = statistic.add_all_rows(sums);
+  const Split split = Split::fixed(statistic.n_rows(), kHeavyGrain + n_sums, is_added ? 1 : 64);
   std::vector<Summed> parts(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
-    Summed own{Buffer<double>(n_sums, 0.0)};
+    Summed own{part ? Buffer<double>(n_sums, 0.0) : std::move(sums)};
     Terms terms;
+    // Terms are added in batches, so that the waits for sums outside the cache overlap.
+    const auto add_up = [&, totals = own.sums.data()] {
+      for (const Term& term : terms) totals[term.sum] += term.amount;
+      terms.clear();
+    };
     for_blocks(begin, end, [&](size_t first, size_t n) {
       for (size_t row = first; row < first + n; ++row) {
         const Count n_labels = statistic.n_labels(row), weight = statistic.weight(row);
@@ -18,12 +25,14 @@ Summed sum_rows(const Statistic& statistic) {
         own.n_rows += weight;
         own.n_labels += weight * n_labels;
         own.most_labels = std::max(own.most_labels, n_labels);
-        terms.clear();
+        if (is_added) continue;
+        const size_t before = terms.size();
         statistic.add_terms(row, terms);
-        for (const Term& term : terms)
-          own.sums[term.sum] += static_cast<double>(weight) * term.amount;
+        if (weight != 1) terms.scale_from(before, static_cast<double>(weight));
+        if (terms.size() > 256) add_up();
       }
     });
+    add_up();
     parts[part] = std::move(own);
   });
   Summed total = std::move(parts[0]);

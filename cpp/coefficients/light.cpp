@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <string>
-#include <unordered_set>
 
 #include "coefficients/cohen.hpp"
+#include "encode/key_table.hpp"
+#include "encode/sort.hpp"
+#include "tally/rater_planes.hpp"
 
 namespace coincide {
 namespace {
@@ -23,38 +25,34 @@ template <class Body>  // body(label of the earlier rater, label of the later on
 void for_each_pair(std::span<const Label> labels, Body body) {
   for (size_t i = 1; i < labels.size(); ++i) {
     for (const Label& other : labels.first(i)) {
-      const auto [a, b] = std::minmax(labels[i], other);
-      body(a, b);
+      const bool in_order = other.rater < labels[i].rater;
+      body(in_order ? other : labels[i], in_order ? labels[i] : other);
     }
   }
 }
 
 // For each rater, the later raters with whom they share an item, ascending.
 Rows<RaterId> find_partners(const Items& items, size_t n_raters, size_t most_pairs) {
-  double n_label_pairs = 0;
-  for (size_t row = 0; row < items.size(); ++row) {
-    const auto m = static_cast<double>(items[row].size());
-    n_label_pairs += m * (m - 1) / 2;
-  }
-  if (n_label_pairs > kMaxLabelPairs) refuse("500,000,000 pairs of labels");
+  if (count_label_pairs(items) > kMaxLabelPairs) refuse("500,000,000 pairs of labels");
 
-  std::unordered_set<Key> seen;
+  KeyTable seen(std::min(most_pairs, items.entries.size()) / 16);
   const size_t n_possible = n_raters * (n_raters - 1) / 2;
   for (size_t row = 0; row < items.size() && seen.size() < n_possible; ++row) {
     if (row % 64 == 0) checkpoint();
     for_each_pair(items[row], [&](const Label& a, const Label& b) {
-      seen.insert(Key{a.rater} << 32 | b.rater);
+      seen.code_of(Key{a.rater} << 32 | b.rater);
       if (seen.size() <= most_pairs) return;
       refuse(std::to_string(most_pairs) + " pairs that share items, with this many categories");
     });
   }
-  std::vector<Key> keys(seen.begin(), seen.end());
-  std::sort(keys.begin(), keys.end());
+  Buffer<KeyedIndex> pairs;
+  for (const Key key : seen.release()) pairs.push_back({key, 0});
+  sort_by_key(pairs);
   Rows<RaterId> partners;
-  auto key = keys.begin();
+  auto pair = pairs.begin();
   for (size_t rater = 0; rater < n_raters; ++rater) {
-    for (; key != keys.end() && *key >> 32 == rater; ++key) {
-      partners.entries.push_back(static_cast<RaterId>(*key));
+    for (; pair != pairs.end() && pair->key >> 32 == rater; ++pair) {
+      partners.entries.push_back(static_cast<RaterId>(pair->key));
     }
     partners.end_row();
   }
@@ -66,6 +64,7 @@ class Light final : public StatisticOf<Label> {
  public:
   Light(SharedRows<Label> items, SharedDistance distance, size_t n_raters)
       : StatisticOf(items, 2),
+        n_categories_(distance->n_categories()),
         cohen_(items, std::move(distance), 0),
         width_(cohen_.n_sums()),
         partners_(find_partners(
@@ -79,6 +78,25 @@ class Light final : public StatisticOf<Label> {
     for_each_pair(rows()[row], [&](const Label& a, const Label& b) {
       cohen_.add_pair(a.code, b.code, width_ * pair_number(a.rater, b.rater), terms);
     });
+  }
+
+  bool add_all_rows(std::span<double> sums) const override {
+    const auto planes = RaterPlanes::of(rows(), partners_.size(), n_categories_);
+    if (!planes) return false;
+    parallel_for(partners_.size(), 1, [&](size_t rater, size_t end) {
+      Terms terms;
+      for (; rater < end; ++rater) {
+        const auto earlier = static_cast<RaterId>(rater);
+        for (const RaterId later : partners_[earlier]) {
+          planes->for_each_cell(earlier, later, [&](Code a, Code b, double n_items) {
+            terms.clear();
+            cohen_.add_pair(a, b, width_ * pair_number(earlier, later), terms);
+            for (const Term& term : terms) sums[term.sum] += n_items * term.amount;
+          });
+        }
+      }
+    });
+    return true;
   }
 
   Agreement evaluate(Sums sums, Gradient gradient) const override {
@@ -109,6 +127,7 @@ class Light final : public StatisticOf<Label> {
            static_cast<size_t>(std::lower_bound(own.begin(), own.end(), later) - own.begin());
   }
 
+  size_t n_categories_;
   Cohen cohen_;
   size_t width_;
   Rows<RaterId> partners_;

@@ -34,8 +34,9 @@ Margin::Margin(SharedDistance distance, const Profiles& profiles, size_t first)
 
 void Margin::add(std::span<const LabelCount> profile, double mass, Terms& terms) const {
   if (scores_.empty()) {
+    Term* out = terms.extend(profile.size());
     for (const auto [code, count] : profile) {
-      terms.add(first_ + code, mass * static_cast<double>(count));
+      *out++ = {static_cast<Offset>(first_ + code), mass * static_cast<double>(count)};
     }
     return;
   }

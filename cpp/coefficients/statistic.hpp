@@ -16,9 +16,14 @@ struct Term {
 
 class Terms {
  public:
-  void add(size_t sum, double amount) {
-    if (size_ == terms_.size()) terms_.resize(2 * size_ + 16);
-    terms_[size_++] = {static_cast<Offset>(sum), amount};
+  void add(size_t sum, double amount) { *extend(1) = {static_cast<Offset>(sum), amount}; }
+  // Room for n more terms, which the caller must fill.
+  Term* extend(size_t n) {
+    if (size_ + n > terms_.size()) [[unlikely]] {
+      terms_.resize(2 * size_ + n + 16);
+    }
+    size_ += n;
+    return terms_.data() + size_ - n;
   }
   void clear() { size_ = 0; }
   size_t size() const { return size_; }
@@ -53,6 +58,9 @@ class Statistic {
   virtual size_t n_sums() const = 0;
   // Appends what one copy of a row adds. Not called on rows that are left out.
   virtual void add_terms(size_t row, Terms& terms) const = 0;
+
+  // Adds what all the rows add and returns true, if it knows a quicker way than row by row.
+  virtual bool add_all_rows(std::span<double>) const { return false; }
 
   // Unless `gradient` is empty, also sets it to the value's derivative by each sum.
   virtual Agreement evaluate(Sums sums, Gradient gradient = {}) const = 0;

@@ -59,18 +59,18 @@ void Crosstab::add_scores(double own, double gap, double distance, double weight
   other_scores_.squares += weight * (y * y + (distance - gap * gap));
 }
 
-void Crosstab::add(Code own, Code other) {
+void Crosstab::add(Code own, Code other, double weight) {
   const double distance = distance_.between(own, other);
   if (scores_.empty()) {
     touch(own);
     touch(other);
-    ++own_[own];
-    ++other_[other];
+    own_[own] += weight;
+    other_[other] += weight;
   } else {
-    add_scores(scores_[own], scores_[own] - scores_[other], distance, 1);
+    add_scores(scores_[own], scores_[own] - scores_[other], distance, weight);
   }
-  ++n_;
-  total_ += distance;
+  n_ += weight;
+  total_ += weight * distance;
 }
 
 void Crosstab::add(const Comparisons& comparisons, Code cell, double weight) {

@@ -20,7 +20,7 @@ class Crosstab {
   Crosstab(const Distance& distance, std::span<const Code> mirror);
 
   void clear();
-  void add(Code own, Code other);
+  void add(Code own, Code other, double weight);
   void add(const Comparisons& comparisons, Code cell, double weight);
   void add(const Comparisons& comparisons, std::span<const Code> cells);
 

@@ -6,6 +6,7 @@
 #include "diagnostics/buckets.hpp"
 #include "diagnostics/crosstab.hpp"
 #include "platform/compiler.hpp"
+#include "tally/rater_planes.hpp"
 
 namespace coincide {
 namespace {
@@ -26,6 +27,21 @@ class Overlaps {
         min_overlap_(min_overlap),
         counts_(by_rater.size(), 0) {}
 
+  // Fills the crosstab for each partner in turn, and calls done(partner).
+  template <class Done>
+  void compare(RaterId rater, Crosstab& crosstab, Done done) {
+    const auto met = of(rater);
+    for (auto meeting = met.begin(); meeting != met.end();) {
+      const RaterId partner = meeting->rater;
+      crosstab.clear();
+      for (; meeting != met.end() && meeting->rater == partner; ++meeting) {
+        crosstab.add(meeting->own, meeting->other, 1);
+      }
+      done(partner);
+    }
+  }
+
+ private:
   struct Meeting {
     RaterId rater;
     Code own, other;
@@ -60,7 +76,6 @@ class Overlaps {
     return sort_by_rater({met_.data(), end});
   }
 
- private:
   Meeting* look_up(const OwnLabel& huge, Meeting* end) {
     const std::span<const Meeting> found(met_.data(), end);
     for (const Meeting& meeting : found) {
@@ -103,38 +118,41 @@ class Overlaps {
   Buffer<Meeting> met_, sorted_;
 };
 
-}  // namespace
+// The same where most raters overlap.
+struct AllPairs {
+  const RaterPlanes& planes;
 
-Buffer<PairAgreement> pair_agreement(const Dataset& data, const Distance& distance,
-                                     size_t min_overlap) {
-  const Items& items = *data.items();
-  const auto by_rater =
-      into_buckets<OwnLabel>(items.size(), data.design().n_raters, [&](size_t item, auto emit) {
-        for (const Label& label : items[item]) {
-          emit(label.rater, OwnLabel{items.offsets[item], items.offsets[item + 1], label.code});
-        }
-      });
-  const Split split = split_buckets(by_rater.size(), by_rater.entries.size());
+  template <class Done>
+  void compare(RaterId rater, Crosstab& crosstab, Done done) const {
+    for (RaterId partner = rater + 1; partner < planes.n_raters(); ++partner) {
+      crosstab.clear();
+      planes.for_each_cell(rater, partner,
+                           [&](Code own, Code other, double n) { crosstab.add(own, other, n); });
+      done(partner);
+    }
+  }
+};
+
+// make_finder() gives each part its own Overlaps or AllPairs.
+template <class MakeFinder>
+Buffer<PairAgreement> compare_raters(const Dataset& data, const Distance& distance,
+                                     size_t min_overlap, MakeFinder make_finder) {
+  const Split split = split_buckets(data.design().n_raters, data.items()->entries.size());
   std::vector<Buffer<PairAgreement>> parts(split.n_parts);
   std::atomic<size_t> n_pairs = 0;
   split.run([&](size_t part, size_t begin, size_t end) {
-    Overlaps overlaps(items, by_rater, min_overlap);
+    auto finder = make_finder();
     Crosstab crosstab(distance, data.design().mirror);
     Buffer<PairAgreement> pairs;
     for (auto rater = static_cast<RaterId>(begin); rater < end; ++rater) {
       checkpoint();
       const size_t before = pairs.size();
-      const auto met = overlaps.of(rater);
-      for (auto meeting = met.begin(); meeting != met.end();) {
-        const RaterId partner = meeting->rater;
-        crosstab.clear();
-        for (; meeting != met.end() && meeting->rater == partner; ++meeting) {
-          crosstab.add(meeting->own, meeting->other);
-        }
+      finder.compare(rater, crosstab, [&](RaterId partner) {
         const auto [n, observed, expected] = crosstab.finish();
+        if (n < static_cast<double>(min_overlap)) return;
         pairs.push_back({rater, partner, static_cast<std::int64_t>(n), 1 - observed,
                          expected > 0 ? 1 - observed / expected : kUndefined});
-      }
+      });
       if ((n_pairs += pairs.size() - before) > kMaxRaterPairs) {
         throw InputError(
             "more than 50,000,000 pairs of raters overlap; raise min_overlap, or select raters");
@@ -143,6 +161,24 @@ Buffer<PairAgreement> pair_agreement(const Dataset& data, const Distance& distan
     parts[part] = std::move(pairs);
   });
   return joined(std::move(parts));
+}
+
+}  // namespace
+
+Buffer<PairAgreement> pair_agreement(const Dataset& data, const Distance& distance,
+                                     size_t min_overlap) {
+  const Items& items = *data.items();
+  const size_t n_raters = data.design().n_raters;
+  if (const auto planes = RaterPlanes::of(items, n_raters, distance.n_categories())) {
+    return compare_raters(data, distance, min_overlap, [&] { return AllPairs{*planes}; });
+  }
+  const auto by_rater = into_buckets<OwnLabel>(items.size(), n_raters, [&](size_t item, auto emit) {
+    for (const Label& label : items[item]) {
+      emit(label.rater, OwnLabel{items.offsets[item], items.offsets[item + 1], label.code});
+    }
+  });
+  return compare_raters(data, distance, min_overlap,
+                        [&] { return Overlaps(items, by_rater, min_overlap); });
 }
 
 }  // namespace coincide

@@ -160,44 +160,84 @@ Factors with_many_keys(size_t size, const KeyLoader& load, KeyOrder order) {
   return {std::move(codes), std::move(merged.factors.keys)};
 }
 
-// Codes are key - low, with the gaps closed afterwards.
-Factors within_range(size_t size, const KeyLoader& load, Key low, size_t range) {
+struct KeyRange {
+  Key low = ~Key{0}, high = 0;
+};
+
+KeyRange sampled_range(size_t size, const KeyLoader& load) {
+  constexpr size_t kRuns = 16, kRun = kBlock / kRuns;
+  Key keys[kBlock];
+  if (size <= kBlock) load(0, size, keys);
+  for (size_t run = 0; size > kBlock && run < kRuns; ++run) {
+    load((size - kRun) * run / (kRuns - 1), kRun, keys + run * kRun);
+  }
+  KeyRange range;
+  kernels().key_range(keys, std::min(size, kBlock), &range.low, &range.high);
+  return range;
+}
+
+// Stops early if the range is `longest` or more.
+KeyRange whole_range(size_t size, const KeyLoader& load, Key longest) {
+  const Split split = Split::per_thread(size, kLightGrain);
+  std::vector<KeyRange> ranges(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Key keys[kBlock];
+    KeyRange own;
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (own.high > own.low && own.high - own.low >= longest) return;
+      load(first, n, keys);
+      kernels().key_range(keys, n, &own.low, &own.high);
+    });
+    ranges[part] = own;
+  });
+  KeyRange all;
+  for (const auto [low, high] : ranges) all = {std::min(all.low, low), std::max(all.high, high)};
+  return all;
+}
+
+// Codes are key - low, with the gaps closed afterwards. Nothing if a key is not below low + range.
+std::optional<Factors> within_range(size_t size, const KeyLoader& load, Key low, size_t range) {
   const Split split = Split::per_thread(size, kLightGrain + range / 2);
   Buffer<Code> codes(size);
   std::vector<Buffer<std::uint8_t>> seen(split.n_parts);
+  std::atomic<bool> outside{false};
   split.run([&](size_t part, size_t begin, size_t end) {
     seen[part].assign(range, 0);
     Key keys[kBlock];
-    for_blocks(begin, end, [&, low, range](size_t first, size_t n) {
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (outside.load(std::memory_order_relaxed)) return;
       load(first, n, keys);
       Code* out = codes.data() + first;
+      if (kernels().key_offsets(keys, n, low, out) >= range) return outside.store(true);
       std::uint8_t* marks = seen[part].data();
-      for (size_t i = 0; i < n; ++i) {
-        const auto code = static_cast<Code>(std::min<Key>(keys[i] - low, range - 1));
-        out[i] = code;
-        marks[code] = 1;
-      }
+      for (size_t i = 0; i < n; ++i) marks[out[i]] = 1;
     });
   });
+  if (outside) return std::nullopt;
   std::uint8_t* marks = seen[0].data();
   for (size_t part = 1; part < seen.size(); ++part) {
     const std::uint8_t* other = seen[part].data();
     for (size_t i = 0; i < range; ++i) marks[i] |= other[i];
   }
+  while (!marks[range - 1]) --range;
 
-  Buffer<Key> keys(static_cast<size_t>(std::count(marks, marks + range, 1)));
+  Buffer<Key> keys(std::accumulate(marks, marks + range, Code{0}));
   if (keys.size() == range) {
     std::iota(keys.begin(), keys.end(), low);
   } else {
     Buffer<Code> map(range);
     Code next = 0;
-    for (size_t i = 0; i < range; ++i) {
-      map[i] = next;
-      if (marks[i]) keys[next++] = low + i;
+    for (size_t i = 0; i < range; next += marks[i++]) keys[map[i] = next] = low + i;
+    if (const Key skipped = keys[0] - low;
+        skipped + keys.size() == range) {  // as when ids start at 1
+      parallel_for(size, 4 * kLightGrain, [=, out = codes.data()](size_t i, size_t end) {
+        for (; i < end; ++i) out[i] -= static_cast<Code>(skipped);
+      });
+    } else {
+      remap(codes, map, codes.data());
     }
-    remap(codes, map, codes.data());
   }
-  return {std::move(codes), std::move(keys)};
+  return Factors{std::move(codes), std::move(keys)};
 }
 
 }  // namespace
@@ -226,23 +266,21 @@ Factors factorize_scores(size_t size, const KeyLoader& load) {
 
 Factors factorize_integers(size_t size, const KeyLoader& load) {
   check_size(size);
-  const Split split = Split::per_thread(size, kLightGrain);
-  std::vector<Key> lows(split.n_parts), highs(split.n_parts);
-  const Key longest = std::min<Key>(2 * size + 256, kMissing - 1);
-  split.run([&](size_t part, size_t begin, size_t end) {
-    Key keys[kBlock], low = ~Key{0}, high = 0;
-    for_blocks(begin, end, [&](size_t first, size_t n) {
-      if (high > low && high - low >= longest) return;
-      load(first, n, keys);
-      kernels().key_range(keys, n, &low, &high);
-    });
-    lows[part] = low;
-    highs[part] = high;
-  });
-  const Key low = *std::min_element(lows.begin(), lows.end());
-  const Key high = *std::max_element(highs.begin(), highs.end());
-  if (size == 0 || high - low >= longest) return factorize(size, load);
-  return within_range(size, load, low, high - low + 1);
+  const Key longest = std::min<Key>(2 * size + 256, kMissing / 2);
+  // A margin round a sample's range nearly always holds every key, which saves a pass.
+  KeyRange range = size ? sampled_range(size, load) : KeyRange{0, longest};
+  if (range.high - range.low < longest) {
+    const Key margin = std::bit_ceil((range.high - range.low) / 32 + 1);
+    const Key low = range.low / margin * margin;
+    const Key length = std::min(range.high - low + margin + 64, ~Key{0} - low) + 1;
+    if (auto factors = within_range(size, load, low, length)) return std::move(*factors);
+    range = whole_range(size, load, longest);
+  }
+  if (range.high - range.low < longest) {
+    auto factors = within_range(size, load, range.low, range.high - range.low + 1);
+    if (factors) return std::move(*factors);
+  }
+  return factorize(size, load);
 }
 
 }  // namespace coincide

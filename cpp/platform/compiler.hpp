@@ -32,6 +32,13 @@ static inline void prefetch([[maybe_unused]] const void* address) {
 
 static inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) { return __umulh(a, b); }
 
+static inline std::uint32_t count_bits(std::uint64_t x) {
+  x -= x >> 1 & 0x5555555555555555;
+  x = (x & 0x3333333333333333) + (x >> 2 & 0x3333333333333333);
+  return static_cast<std::uint32_t>(((x + (x >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >>
+                                    56);
+}
+
 static inline CpuLevel cpu_level() {
 #if defined(_M_X64)
   int basic[4], extended[4];
@@ -60,6 +67,10 @@ static inline void prefetch(const void* address) {
 
 static inline std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
   return static_cast<std::uint64_t>(static_cast<unsigned __int128>(a) * b >> 64);
+}
+
+static inline std::uint32_t count_bits(std::uint64_t x) {
+  return static_cast<std::uint32_t>(__builtin_popcountll(x));
 }
 
 static inline CpuLevel cpu_level() {

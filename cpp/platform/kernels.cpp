@@ -93,6 +93,16 @@ void key_range(const uint64_t* keys, size_t n, uint64_t* low, uint64_t* high) {
   *high = most;
 }
 
+uint64_t key_offsets(const uint64_t* keys, size_t n, uint64_t low, uint32_t* __restrict out) {
+  uint64_t most = 0;
+  for (size_t i = 0; i < n; ++i) {
+    const uint64_t offset = keys[i] - low;
+    most = offset > most ? offset : most;
+    out[i] = static_cast<uint32_t>(offset);
+  }
+  return most;
+}
+
 void pattern_keys(const uint8_t* __restrict bytes, size_t n, size_t n_digits, size_t stride,
                   uint8_t low, uint16_t radix, uint16_t* __restrict out) {
   const auto top = static_cast<uint8_t>(radix - 1);
@@ -120,6 +130,17 @@ void sorted_keys(uint32_t (*codes)[kTile], size_t width, unsigned bits, uint64_t
   for (size_t j = 0; j < width; ++j) {
     const size_t shift = 64 - bits * (j + 1);
     for (size_t i = 0; i < kTile; ++i) out[i] |= uint64_t{codes[j][i] + 1} << shift;
+  }
+}
+
+void count_shared(const uint64_t* a, const uint64_t* b, size_t n_planes, size_t n_words,
+                  uint32_t* out) {
+  for (size_t i = 0; i < n_planes; ++i, a += n_words) {
+    for (size_t j = 0; j < n_planes; ++j) {
+      uint32_t total = 0;
+      for (size_t k = 0; k < n_words; ++k) total += count_bits(a[k] & b[j * n_words + k]);
+      *out++ = total;
+    }
   }
 }
 
@@ -189,7 +210,7 @@ uint64_t count_draws(uint64_t state, uint64_t n_draws, size_t n_rows, uint32_t* 
 }  // namespace
 
 extern const Kernels table;
-const Kernels table{to_bytes,    byte_range,     key_range,  pattern_keys,
-                    sorted_keys, add_drawn_rows, count_draws};
+const Kernels table{to_bytes,    byte_range,   key_range,      key_offsets, pattern_keys,
+                    sorted_keys, count_shared, add_drawn_rows, count_draws};
 
 }  // namespace coincide::COINCIDE_KERNELS

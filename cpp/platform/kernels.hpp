@@ -29,6 +29,10 @@ struct Kernels {
   void (*key_range)(const std::uint64_t* keys, std::size_t n, std::uint64_t* low,
                     std::uint64_t* high);
 
+  // Writes the low 32 bits of each key - low, and returns the largest key - low.
+  std::uint64_t (*key_offsets)(const std::uint64_t* keys, std::size_t n, std::uint64_t low,
+                               std::uint32_t* out);
+
   // out[i] has the digits min(bytes[i + d * stride] - low, radix - 1), the first one highest.
   void (*pattern_keys)(const std::uint8_t* bytes, std::size_t n, std::size_t n_digits,
                        std::size_t stride, std::uint8_t low, std::uint16_t radix,
@@ -38,6 +42,11 @@ struct Kernels {
   // apiece from the top of its key. kMissing pads a short row.
   void (*sorted_keys)(std::uint32_t (*codes)[kTile], std::size_t width, unsigned bits,
                       std::uint64_t* out);
+
+  // Each of two raters has `n_planes` rows of `n_words` words, with a bit for each item. Sets
+  // out[i * n_planes + j] to the number of items in both a's row i and b's row j.
+  void (*count_shared)(const std::uint64_t* a, const std::uint64_t* b, std::size_t n_planes,
+                       std::size_t n_words, std::uint32_t* out);
 
   // Adds to `sums` n_draws uniform draws from the rows of `table`, and returns the advanced random
   // state. n_rows is a power of two, width is 4, 8 or 16, and their product <= kDrawTableSize.

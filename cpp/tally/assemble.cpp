@@ -1,9 +1,9 @@
 #include "tally/assemble.hpp"
 
-#include <bit>
 #include <numeric>
 
 #include "encode/partition.hpp"
+#include "platform/compiler.hpp"
 
 namespace coincide {
 namespace {
@@ -15,8 +15,8 @@ class Assembler {
   Assembler(const LongColumns& columns, const AssemblyOptions& options)
       : columns_(columns),
         options_(options),
-        shift_(bucket_shift(columns)),
-        n_buckets_((columns.n_items >> shift_) + 1),
+        scale_(bucket_scale(columns)),
+        n_buckets_((columns.n_items * scale_ >> 32) + 1),
         split_(Split::per_thread(columns.codes.size(), kLightGrain / 2)),
         partition_(split_, n_buckets_) {}
 
@@ -48,13 +48,18 @@ class Assembler {
     Buffer<Offset> rows, cursors, last_seen;
   };
 
-  static int bucket_shift(const LongColumns& columns) {
-    const size_t n_buckets = std::clamp<size_t>(columns.codes.size() >> 15, 1, 512);
-    return std::min(16, static_cast<int>(std::bit_width(columns.n_items / n_buckets)));
+  // An item's bucket is item * scale >> 32. Buckets of 2^k items would, if all items have as many
+  // labels, start in the same few cache sets.
+  static Key bucket_scale(const LongColumns& columns) {
+    const size_t n_buckets = std::clamp<size_t>(columns.codes.size() / 30'011, 1, 509);
+    const Key n_items = std::clamp<Key>(columns.n_items / n_buckets + 2, 2, 65'000);
+    return (Key{1} << 32) / n_items;
   }
 
   bool anonymous() const { return columns_.raters.empty(); }
-  size_t first_item(size_t bucket) const { return std::min(bucket << shift_, columns_.n_items); }
+  size_t first_item(size_t bucket) const {
+    return std::min<size_t>(((Key{bucket} << 32) + scale_ - 1) / scale_, columns_.n_items);
+  }
 
   template <class Body>  // body(row, item, label)
   void for_rows(size_t begin, size_t end, Body body) const {
@@ -70,10 +75,10 @@ class Assembler {
   }
 
   void scatter() {
-    const int shift = shift_;
+    const Key scale = scale_;
     split_.run([&](size_t part, size_t begin, size_t end) {
       Offset* counts = partition_.counts(part);
-      for_rows(begin, end, [=](size_t, ItemId item, Label) { ++counts[item >> shift]; });
+      for_rows(begin, end, [=](size_t, ItemId item, Label) { ++counts[item * scale >> 32]; });
     });
     partition_.settle();
     const size_t size = partition_.start(n_buckets_);
@@ -86,9 +91,13 @@ class Assembler {
       Offset* rows = options_.record_rows ? result_.source_rows.data() : nullptr;
       std::uint16_t* low_bits = low_bits_.data();
       for_rows(begin, end, [=, next = cursors.data()](size_t row, ItemId item, Label label) {
-        const Offset place = next[item >> shift]++;
+        const Offset place = next[item * scale >> 32]++;
+        const size_t ahead =
+            std::min<size_t>(place + size_t{32}, size);  // too many streams for the CPU to foresee
+        prefetch(labels + ahead);
+        prefetch(low_bits + ahead);
         labels[place] = label;
-        low_bits[place] = static_cast<std::uint16_t>(item & ((1u << shift) - 1));
+        low_bits[place] = static_cast<std::uint16_t>(item);
         if (rows) rows[place] = static_cast<Offset>(row);
       });
     });
@@ -97,8 +106,10 @@ class Assembler {
   void sort_bucket(size_t bucket, Scratch& scratch) {
     const Offset begin = partition_.start(bucket), n = partition_.start(bucket + 1) - begin;
     const size_t n_items = first_item(bucket + 1) - first_item(bucket);
-    const std::uint16_t* item = low_bits_.data() + begin;
-    Offset* ends = result_.items.offsets.data() + first_item(bucket) + 1;
+    std::uint16_t* item = low_bits_.data() + begin;
+    const size_t first = first_item(bucket);
+    for (size_t i = 0; i < n; ++i) item[i] = static_cast<std::uint16_t>(item[i] - first);
+    Offset* ends = result_.items.offsets.data() + first + 1;
     const auto permute = [&]<class T>(Buffer<T>& values, Buffer<T>& copy) {
       copy.resize(n);
       std::copy_n(values.data() + begin, n, copy.data());
@@ -154,7 +165,7 @@ class Assembler {
 
   const LongColumns columns_;
   const AssemblyOptions options_;
-  const int shift_;
+  const Key scale_;
   const size_t n_buckets_;
   const Split split_;
   Partition partition_;

@@ -1,9 +1,11 @@
 #include "tally/merge.hpp"
 
+#include <atomic>
 #include <bit>
 #include <numeric>
 
 #include "encode/sort.hpp"
+#include "platform/compiler.hpp"
 
 namespace coincide {
 namespace {
@@ -25,14 +27,18 @@ class Prefix {
  public:
   template <class Entry>
   explicit Prefix(const Rows<Entry>& rows) {
-    Code top_code = 0;
-    RaterId top_rater = 0;
-    for (const Entry& entry : rows.entries) {
-      top_code = std::max(top_code, entry.code);
-      if constexpr (std::is_same_v<Entry, Label>) top_rater = std::max(top_rater, entry.rater);
-    }
-    code_bits_ = static_cast<int>(std::bit_width(top_code + 1));
-    bits_ = code_bits_ + static_cast<int>(std::bit_width(top_rater));
+    std::atomic<Code> code_bits = 0, rater_bits = 0;
+    parallel_for(rows.entries.size(), kLightGrain, [&](size_t begin, size_t end) {
+      Code codes = 0, raters = 0;
+      for (const Entry& entry : std::span(rows.entries).subspan(begin, end - begin)) {
+        codes |= entry.code + 1;
+        if constexpr (std::is_same_v<Entry, Label>) raters |= entry.rater;
+      }
+      code_bits |= codes;
+      rater_bits |= raters;
+    });
+    code_bits_ = static_cast<int>(std::bit_width(code_bits.load()));
+    bits_ = code_bits_ + static_cast<int>(std::bit_width(rater_bits.load()));
   }
 
   template <class Entry>
@@ -62,37 +68,86 @@ bool is_merged(const Rows<Entry>& rows) {
   return rows.size() == 0 || !rows[0].empty();
 }
 
-// Row numbers in order; a key is 1 where its row differs from the one before, else 0.
+// Rows read out of order wait for their offsets and then for their entries. A loop hides both waits
+// by naming the rows that it will reach soon and later.
+constexpr size_t kSoon = 8, kLater = 24;
 template <class Entry>
-Buffer<KeyedIndex> sorted_order(const Rows<Entry>& rows) {
+void read_ahead(const Rows<Entry>& rows, size_t soon, size_t later) {
+  prefetch(&rows.offsets[later]);
+  prefetch(rows.entries.data() + rows.offsets[soon]);
+  prefetch(rows.entries.data() + rows.offsets[soon + 1]);
+}
+
+// Sorts the runs of equal prefixes, and sets each key to 1 if its row is a new one that has a
+// label, else to 0. Returns the number of ones.
+template <class Entry>
+Code settle_ties(const Rows<Entry>& rows, std::span<KeyedIndex> order) {
+  const auto less = [&](const KeyedIndex& a, const KeyedIndex& b) {
+    return precedes(rows[a.index], rows[b.index]);
+  };
+  const auto if_tied = [&](size_t i) {
+    const bool tied = (order[i].key == order[i - 1].key) | (order[i].key == order[i + 1].key);
+    return order[i].index * tied;
+  };
+  Code n_new = 0;
+  for (size_t run = 0, end = 0; run < order.size(); run = end) {
+    for (; end < order.size() && order[end].key == order[run].key; ++end) {
+      if (end + kLater + 1 < order.size()) {
+        read_ahead(rows, if_tied(end + kSoon), if_tied(end + kLater));
+      }
+    }
+    const auto tied = order.subspan(run, end - run);
+    if (!std::is_sorted(tied.begin(), tied.end(), less)) std::sort(tied.begin(), tied.end(), less);
+    n_new += static_cast<Code>(tied[0].key = tied[0].key != 0);
+    for (size_t i = 1; i < tied.size(); ++i) {
+      n_new += static_cast<Code>(tied[i].key = less(tied[i - 1], tied[i]));
+    }
+  }
+  return n_new;
+}
+
+struct Distinct {
+  Buffer<Offset> rows;  // one of each kind, in order
+  Buffer<Count> weights;
+};
+
+template <class Entry>
+Distinct find_distinct(const Rows<Entry>& rows, Code* row_of) {
   const Prefix prefix(rows);
   Buffer<KeyedIndex> order(rows.size());
-  parallel_for(order.size(), 4 * kHeavyGrain, [&](size_t begin, size_t end) {
+  parallel_for(order.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) {
       order[row] = {prefix(rows[row]), static_cast<Offset>(row)};
     }
   });
   sort_by_key(order);
 
-  const Split split = Split::fixed(order.size(), 4 * kHeavyGrain);
+  const Split split = Split::fixed(order.size(), 2 * kHeavyGrain, 8 * num_threads());
   std::vector<size_t> starts(split.n_parts + 1, order.size());  // no run of one key is cut
   for (size_t part = 0; part < split.n_parts; ++part) {
     size_t& start = starts[part] = std::max(split.begin(part), part ? starts[part - 1] : 0);
     while (start && start < order.size() && order[start].key == order[start - 1].key) ++start;
   }
-  const auto less = [&](const KeyedIndex& a, const KeyedIndex& b) {
-    return precedes(rows[a.index], rows[b.index]);
+  const auto part_of = [&](size_t part) {
+    return std::span(order).subspan(starts[part], starts[part + 1] - starts[part]);
   };
+  std::vector<Code> before(split.n_parts + 1);
+  run_parallel(split.n_parts,
+               [&](size_t part) { before[part + 1] = settle_ties(rows, part_of(part)); });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+
+  Distinct distinct{Buffer<Offset>(before.back()), Buffer<Count>(before.back())};
   run_parallel(split.n_parts, [&](size_t part) {
-    KeyedIndex *run = order.data() + starts[part], *const last = order.data() + starts[part + 1];
-    for (KeyedIndex* end = run; run < last; run = end) {
-      while (end < last && end->key == run->key) ++end;
-      if (!std::is_sorted(run, end, less)) std::sort(run, end, less);
-      run->key = !rows[run->index].empty();
-      for (KeyedIndex* next = run + 1; next < end; ++next) next->key = less(next[-1], *next);
+    Code code = before[part] - 1;  // empty rows come first, and get kMissing
+    Count weight = 0;
+    for (const auto [is_new, row] : part_of(part)) {
+      row_of[row] = code += static_cast<Code>(is_new);
+      if (code == kMissing) continue;
+      distinct.rows[code] = row;
+      distinct.weights[code] = weight = (weight & (is_new - 1)) + rows.weight(row);
     }
   });
-  return order;
+  return distinct;
 }
 
 }  // namespace
@@ -102,27 +157,19 @@ Tallied<Entry> merge_rows(Rows<Entry> rows) {
   Buffer<Code> row_of(rows.size());
   if (is_merged(rows)) {
     std::iota(row_of.begin(), row_of.end(), Code{0});
+    rows.weights.resize(rows.size(), 1);
     return {share(std::move(rows)), std::move(row_of)};
   }
-  Buffer<Offset> distinct;
-  Buffer<Count> weights;
-  distinct.reserve(rows.size());
-  weights.reserve(rows.size());
-  for (const auto [is_new, row] : sorted_order(rows)) {
-    if (is_new) {
-      distinct.push_back(row);
-      weights.push_back(0);
-    }
-    row_of[row] = static_cast<Code>(distinct.size()) - 1;  // empty rows come first: kMissing
-    if (!distinct.empty()) weights.back() += rows.weight(row);
-  }
+  Distinct distinct = find_distinct(rows, row_of.data());
+  const std::span<const Offset> kept = distinct.rows;
   Rows<Entry> merged = build_rows<Entry>(
-      distinct.size(), [&](size_t i) { return rows[distinct[i]].size(); },
+      kept.size(), [&](size_t i) { return rows[kept[i]].size(); },
       [&](size_t i, Entry* out) {
-        for (const Entry& entry : rows[distinct[i]]) *out++ = entry;
+        if (i + kLater < kept.size()) read_ahead(rows, kept[i + kSoon], kept[i + kLater]);
+        for (const Entry& entry : rows[kept[i]]) *out++ = entry;
         return out;
       });
-  merged.weights = std::move(weights);
+  merged.weights = std::move(distinct.weights);
   return {share(std::move(merged)), std::move(row_of)};
 }
 

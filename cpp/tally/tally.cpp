@@ -6,6 +6,7 @@
 #include "encode/factorize.hpp"
 #include "encode/key_table.hpp"
 #include "platform/kernels.hpp"
+#include "tally/label_counts.hpp"
 #include "tally/row_keys.hpp"
 
 namespace coincide {
@@ -39,9 +40,8 @@ void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Ke
         }
         std::copy_n(totals, Items, out + item);
       };
-      size_t item = 0;
-      for (; item + 4 <= n; item += 4) sum.template operator()<4>(item);
-      for (; item < n; ++item) sum.template operator()<1>(item);
+      for (size_t item = 0; item < n / 4 * 4; item += 4) sum.template operator()<4>(item);
+      for (size_t item = n / 4 * 4; item < n; ++item) sum.template operator()<1>(item);
       return;
     }
   }
@@ -107,6 +107,52 @@ Label* spell_out(std::span<const Label> row, Label* out) {
   return end;
 }
 
+// Spells out whole rows of a source, none with more than `longest` entries.
+template <class Entry, class Source>
+class Speller {
+ public:
+  Speller(const Source& source, size_t longest) : source_(source), longest_(longest) {
+    if constexpr (kCountsCells) {
+      if (8 * source.n_raters > longest) counter_.emplace(source);
+    }
+  }
+
+  size_t bound(size_t item) const {
+    if constexpr (std::is_same_v<Source, Grid>) {
+      return std::min(source_.n_raters, longest_);
+    } else {
+      return std::min(source_[item].size(), longest_);
+    }
+  }
+
+  Entry* write(size_t item, Entry* out) const {
+    if constexpr (kCountsCells) {
+      if (counter_) return (*counter_)(item, out);
+    }
+    thread_local Buffer<Label> scratch;
+    return spell_out(row_at(source_, item, scratch), out);
+  }
+
+ private:
+  static constexpr bool kCountsCells =
+      std::is_same_v<Source, Grid> && std::is_same_v<Entry, LabelCount>;
+  const Source& source_;
+  size_t longest_;
+  std::optional<CellCounter> counter_;
+};
+
+// Whether nearly all of a sample of the rows are too long for a key.
+template <class Keys, class Source>
+bool rarely_fit(const Keys keys, const Source& source) {
+  constexpr size_t kRuns = 4, kRun = 8;
+  if (source.size() < 4 * kRuns * kRun) return false;
+  Key sample[kRuns * kRun];
+  for (size_t run = 0; run < kRuns; ++run) {
+    pack_rows(keys, source, source.size() / kRuns * run, kRun, sample + run * kRun);
+  }
+  return std::count(std::begin(sample), std::end(sample), kNoKey) > 3 * std::ssize(sample) / 4;
+}
+
 template <class Source>
 Buffer<Count> weigh(const Source& source, std::span<const Code> row_of, size_t n_rows) {
   if constexpr (!std::is_same_v<Source, Grid>) {
@@ -136,6 +182,14 @@ template <class Keys, class Source>
 Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source, size_t longest) {
   using Entry = typename Keys::Entry;
   if (source.size() == 0) return merge_rows(Rows<Entry>());
+  if (rarely_fit(keys, source)) {
+    const Speller<Entry, Source> speller(source, longest);
+    Rows<Entry> rows = build_rows<Entry>(
+        source.size(), [&](size_t item) { return speller.bound(item); },
+        [&](size_t item, Entry* out) { return speller.write(item, out); });
+    if constexpr (!std::is_same_v<Source, Grid>) rows.weights = source.weights;
+    return merge_rows(std::move(rows));
+  }
   Factors factors = factorize_rows(keys, source);
   Buffer<Code>& row_of = factors.codes;
   if (factors.keys[0] == 0) {  // the empty row, whose code wraps round to kMissing
@@ -151,23 +205,16 @@ Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source, size_
     unkeyed.push_back(static_cast<Offset>(item));
   }
 
-  const auto unkeyed_row = [&](size_t row) {
-    thread_local Buffer<Label> scratch;
-    return row_at(source, unkeyed[row - n_keys], scratch);
-  };
+  std::optional<Speller<Entry, Source>> speller;
+  if (!unkeyed.empty()) speller.emplace(source, longest);
   Rows<Entry> rows = build_rows<Entry>(
       n_keys + unkeyed.size(),
       [&](size_t row) {
-        if (row < n_keys) return keys.bound(factors.keys[row]);
-        if constexpr (std::is_same_v<Source, Grid>) {
-          return std::min(source.n_raters, longest);
-        } else {
-          return std::min(unkeyed_row(row).size(), longest);
-        }
+        return row < n_keys ? keys.bound(factors.keys[row]) : speller->bound(unkeyed[row - n_keys]);
       },
       [&](size_t row, Entry* out) {
         return row < n_keys ? keys.unpack(factors.keys[row], out)
-                            : spell_out(unkeyed_row(row), out);
+                            : speller->write(unkeyed[row - n_keys], out);
       });
   rows.weights = weigh(source, row_of, rows.size());
   if (std::is_same_v<Keys, SortedKeys> && unkeyed.empty())
@@ -177,50 +224,7 @@ Tallied<typename Keys::Entry> tally(const Keys keys, const Source& source, size_
   return {std::move(merged.rows), std::move(row_of)};
 }
 
-LabelCount* count_by_histogram(std::span<const Label> labels, Code top, LabelCount* out) {
-  thread_local Buffer<Offset> histogram;
-  histogram.assign(top + 1, 0);
-  Offset* counts = histogram.data();
-  for (const Label& label : labels) ++counts[label.code];
-  for (Code code = 0; code <= top; ++code) {  // the last one is in use, so `out` stays in bounds
-    *out = {code, counts[code]};
-    out += counts[code] != 0;
-  }
-  return out;
-}
-
 }  // namespace
-
-LabelCount* count_labels(std::span<const Label> labels, LabelCount* out) {
-  const size_t n = labels.size();
-  Code top = 0;
-  for (const Label& label : labels) top = std::max(top, label.code);
-  if (top < 8 * n) return count_by_histogram(labels, top, out);
-
-  Code few[64];
-  Buffer<Code> many(n > std::size(few) ? n : 0);
-  Code* sorted = many.empty() ? few : many.data();
-  if (many.empty()) {
-    Code codes[std::size(few)];
-    for (size_t i = 0; i < n; ++i) codes[i] = labels[i].code;
-    for (Code i = 0; i < n; ++i) {
-      const Code code = codes[i];
-      Code rank = 0;  // counted, since a sort's branches would be mispredicted
-      for (Code j = 0; j < n; ++j) rank += codes[j] < code + (j < i);
-      sorted[rank] = code;
-    }
-  } else {
-    for (size_t i = 0; i < n; ++i) sorted[i] = labels[i].code;
-    std::sort(sorted, sorted + n);
-  }
-  for (size_t i = 0, run = 0; i < n; ++i) {
-    const bool is_new = i == 0 || sorted[i] != sorted[i - 1];
-    out += is_new;
-    run = is_new ? i : run;
-    out[-1] = {sorted[i], i - run + 1};
-  }
-  return out;
-}
 
 template <class Source>
 Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories) {

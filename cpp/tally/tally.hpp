@@ -17,7 +17,4 @@ std::optional<Profiles> count_profiles(const Grid& grid, size_t n_categories);
 template <class Source>
 Tallied<Label> tally_patterns(const Source& source, size_t n_categories, size_t n_raters);
 
-// Writes an item's profile to `out`, which has room for one entry a label, and returns its end.
-LabelCount* count_labels(std::span<const Label> labels, LabelCount* out);
-
 }  // namespace coincide
