@@ -5,6 +5,7 @@
 
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
+#include "platform/compiler.hpp"
 #include "platform/parallel.hpp"
 
 namespace coincide {
@@ -42,15 +43,16 @@ void load(const Numbers& numbers, size_t begin, size_t n, Out* out, Convert conv
   numbers.chunks.visit(begin, n, [&](const NumberChunk& chunk, size_t first, size_t m, size_t at) {
     with_number_type(chunk.type, [&]<class T>(T) {
       const char* data = chunk.data + static_cast<std::ptrdiff_t>(first) * chunk.stride;
-      const auto copy = [data, m, to = out + at, convert](auto stride) {
-        for (size_t i = 0; i < m; ++i) {
+      const auto copy = [data, to = out + at, convert](auto stride, size_t i, size_t size) {
+        for (const size_t end = i + size; i < end; ++i) {
           T number;
           std::memcpy(&number, data + static_cast<std::ptrdiff_t>(i) * stride, sizeof number);
           to[i] = convert(number);
         }
       };
       constexpr std::integral_constant<std::ptrdiff_t, sizeof(T)> packed;
-      chunk.stride == packed ? copy(packed) : copy(chunk.stride);
+      if (chunk.stride != packed) return copy(chunk.stride, 0, m);
+      stream_over<T>(data, m, [&](size_t i, size_t size) { copy(packed, i, size); });
     });
   });
 }

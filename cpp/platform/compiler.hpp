@@ -2,6 +2,7 @@
 // have internal linkage: a copy compiled for AVX must never stand in for the baseline one.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #if defined(_MSC_VER) && !defined(__clang__)
@@ -86,5 +87,21 @@ static inline CpuLevel cpu_level() {
 }
 
 #endif
+
+// Calls body(begin, size) on stretches of n elements, and asks for the memory a page further on. A
+// loop that does much with each line outruns the CPU's own prefetching.
+template <class T, class Body>
+static inline void stream_over(const void* elements, std::size_t n, Body body) {
+  constexpr std::size_t kStretch = 128, kLine = 64, kAhead = 4096;
+  auto ahead = reinterpret_cast<std::uintptr_t>(elements) + kAhead;
+  std::size_t begin = 0;
+  for (; begin + kStretch <= n; begin += kStretch) {
+    for (std::size_t line = 0; line < kStretch * sizeof(T) / kLine; ++line, ahead += kLine) {
+      prefetch(reinterpret_cast<const void*>(ahead));
+    }
+    body(begin, kStretch);
+  }
+  body(begin, n - begin);
+}
 
 }  // namespace coincide

@@ -50,14 +50,20 @@ bool floats_to_bytes(const void* numbers, size_t n, std::int64_t base, uint8_t* 
   constexpr int kSign = 8 * sizeof(Bits) - 1;
   const auto infinity = static_cast<Bits>(sizeof(Float) == 8 ? 0x7ff0000000000000 : 0x7f800000);
   Bits faults = 0;
-  for (size_t i = 0; i < n; ++i) {  // masks, as compilers do not vectorise the comparisons
-    const Float x = in[i], shifted = x + shift;
-    const Bits offset = bits_of(shifted) - bits_of(magic);
-    const Bits is_nan = Bits{0} - ((infinity - (bits_of(x) << 1 >> 1)) >> kSign);
-    const Bits rounded = (bits_of(shifted - shift) ^ bits_of(x)) << 1;
-    faults |= ~is_nan & (rounded | (offset | (offset + 1)) >> 8);
-    out[i] = static_cast<uint8_t>(offset | is_nan);
-  }
+  stream_over<Float>(in, n, [&](size_t begin, size_t size) {
+    const Float* __restrict from = in + begin;
+    uint8_t* __restrict to = out + begin;
+    Bits own = 0;
+    for (size_t i = 0; i < size; ++i) {  // masks, as compilers do not vectorise the comparisons
+      const Float x = from[i], shifted = x + shift;
+      const Bits offset = bits_of(shifted) - bits_of(magic);
+      const Bits is_nan = Bits{0} - ((infinity - (bits_of(x) << 1 >> 1)) >> kSign);
+      const Bits rounded = (bits_of(shifted - shift) ^ bits_of(x)) << 1;
+      own |= ~is_nan & (rounded | (offset | (offset + 1)) >> 8);
+      to[i] = static_cast<uint8_t>(offset | is_nan);
+    }
+    faults |= own;
+  });
   return faults == 0;
 }
 
