@@ -50,7 +50,7 @@ class Alpha final : public AlphaBase {
 
   void add_terms(size_t row, Terms& terms) const override {
     const auto profile = rows()[row];
-    margin_.read_ahead(rows(), row);
+    margin_.distance().read_ahead(rows(), row);
     const double within = margin_.add_and_compare(profile, terms);
     terms.add(0, within / static_cast<double>(n_labels_in(profile) - 1));
   }

@@ -3,6 +3,7 @@
 
 #include "coefficients/distances.hpp"
 #include "coefficients/statistic.hpp"
+#include "tally/read_ahead.hpp"
 
 namespace coincide {
 
@@ -21,15 +22,8 @@ struct AnovaTable {
 };
 
 // The rows and sums of a Statistic, which all the forms of one model share.
-class Anova {
+class Anova : public Summands {
  public:
-  virtual ~Anova() = default;
-  virtual size_t n_rows() const = 0;
-  virtual Count weight(size_t row) const = 0;
-  virtual Count n_labels(size_t row) const = 0;
-  virtual size_t n_sums() const = 0;
-  virtual void add_terms(size_t row, Terms& terms) const = 0;
-
   // Components without degrees of freedom are NaN.
   virtual AnovaTable table(Sums sums) const = 0;
   // Sets the gradient of a function of the components, given its derivatives by them.
@@ -37,13 +31,10 @@ class Anova {
 };
 
 template <class Entry>
-class AnovaOf : public Anova {
+class AnovaOf : public StatisticOf<Entry, Anova> {
  public:
   AnovaOf(SharedRows<Entry> rows, std::shared_ptr<const Scores> scores)
-      : rows_(std::move(rows)), scores_(std::move(scores)) {}
-  size_t n_rows() const final { return rows_->size(); }
-  Count weight(size_t row) const final { return rows_->weight(row); }
-  Count n_labels(size_t row) const final { return n_labels_in((*rows_)[row]); }
+      : StatisticOf<Entry, Anova>(std::move(rows), 1), scores_(std::move(scores)) {}
 
  protected:
   struct Spread {
@@ -51,7 +42,8 @@ class AnovaOf : public Anova {
   };
   // Measuring from the item's first score makes the squares exactly 0 if all its scores agree.
   Spread spread_of(size_t row, double origin) const {
-    const auto entries = (*rows_)[row];
+    const auto entries = this->rows()[row];
+    read_ahead(this->rows(), row, *scores_);
     const double first = (*scores_)[entries[0].code];
     double n = 0, total = 0, squares = 0;
     for (const Entry& entry : entries) {
@@ -66,7 +58,6 @@ class AnovaOf : public Anova {
     return {n, first - origin + mean, squares};
   }
 
-  SharedRows<Entry> rows_;
   std::shared_ptr<const Scores> scores_;
 };
 

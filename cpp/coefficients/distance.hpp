@@ -3,7 +3,7 @@
 #pragma once
 
 #include "platform/lazy.hpp"
-#include "tally/rows.hpp"
+#include "tally/read_ahead.hpp"
 
 namespace coincide {
 
@@ -35,6 +35,14 @@ class Distance {
   // The sum of distances over all ordered pairs of an item's labels.
   double within(std::span<const LabelCount> profile) const;
   double within(std::span<const Label> labels) const;
+
+  template <class Entry>
+  void read_ahead(const Rows<Entry>& rows, size_t row) const {
+    for (const auto scores : looked_up_) coincide::read_ahead(rows, row, scores);
+  }
+
+ protected:
+  std::vector<std::span<const double>> looked_up_;  // what `between` reads, by code
 
  private:
   size_t n_categories_;

@@ -4,7 +4,7 @@
 
 namespace coincide {
 
-Summed sum_rows(const Statistic& statistic) {
+Summed sum_rows(const Summands& statistic) {
   const size_t n_sums = statistic.n_sums();
   Buffer<double> sums(n_sums, 0.0);
   const bool is_added = statistic.add_all_rows(sums);

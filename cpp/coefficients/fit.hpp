@@ -12,7 +12,7 @@ struct Summed {
   Count n_labels = 0;
   Count most_labels = 0;  // in one row
 };
-Summed sum_rows(const Statistic& statistic);
+Summed sum_rows(const Summands& statistic);
 
 // A coefficient evaluated on a data set: the starting point of all inference.
 struct Fit {

@@ -22,6 +22,7 @@ class Kappa : public StatisticOf<Entry> {
 
   void add_terms(size_t row, Terms& terms) const final {
     const auto m = static_cast<double>(n_labels_in(this->rows()[row]));
+    distance_->read_ahead(this->rows(), row);
     terms.add(kItems, 1);
     if (m > 1) {
       terms.add(kPairableItems, 1);

@@ -28,7 +28,9 @@ class Nominal final : public LinearTime {
 
 class Scored : public LinearTime {
  public:
-  explicit Scored(Scores scores) : LinearTime(scores.size()), x_(std::move(scores)) {}
+  explicit Scored(Scores scores) : LinearTime(scores.size()), x_(std::move(scores)) {
+    looked_up_ = {x_};
+  }
 
  protected:
   // Measuring from a score in use keeps large offsets out, and makes no spread exactly 0.
@@ -113,7 +115,9 @@ class Circular final : public LinearTime {
       : LinearTime(scores.size()),
         turns_(to_turns(scores, period)),
         across_(coordinate([](double angle) { return std::sin(angle) / 2; })),
-        along_(coordinate([](double angle) { return std::pow(std::sin(angle / 2), 2); })) {}
+        along_(coordinate([](double angle) { return std::pow(std::sin(angle / 2), 2); })) {
+    looked_up_ = {across_.squared_scores(), along_.squared_scores()};
+  }
 
   double between(Code a, Code b) const override {
     return across_.between(a, b) + along_.between(a, b);
@@ -148,8 +152,10 @@ class Circular final : public LinearTime {
 
   template <class Project>
   Scores coordinate(Project project) const {
-    Scores result = turns_;
-    for (double& turn : result) turn = project(2 * std::numbers::pi * turn);
+    Scores result(turns_.size());
+    parallel_for(result.size(), 4 * kHeavyGrain, [&](size_t i, size_t end) {
+      for (; i < end; ++i) result[i] = project(2 * std::numbers::pi * turns_[i]);
+    });
     return result;
   }
 

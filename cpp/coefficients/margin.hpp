@@ -2,7 +2,6 @@
 
 #include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
-#include "platform/compiler.hpp"
 
 namespace coincide {
 
@@ -39,11 +38,7 @@ class Margin {
     return 2 * (n * squares - sum * sum);
   }
 
-  // Continuous scores outgrow the cache; asking for a later row's ahead of time hides the wait.
-  void read_ahead(const Profiles& profiles, size_t row) const {
-    if (scores_.size() < kLightGrain || row + 8 >= profiles.size()) return;
-    for (const LabelCount& entry : profiles[row + 8]) prefetch(&scores_[entry.code]);
-  }
+  const Distance& distance() const { return *distance_; }
 
   struct Pool {
     double mass;

@@ -14,10 +14,10 @@ class OneWay final : public AnovaOf<LabelCount> {
       : AnovaOf(std::move(profiles), std::move(scores)) {
     double n_items = 0;  // a running mean of first scores stays exact if they are constant
     for (size_t row = 0; row < n_rows(); ++row) {
-      if ((*rows_)[row].empty() || weight(row) == 0) continue;
+      if (rows()[row].empty() || weight(row) == 0) continue;
       const auto copies = static_cast<double>(weight(row));
       n_items += copies;
-      origin_ += copies / n_items * ((*scores_)[(*rows_)[row][0].code] - origin_);
+      origin_ += copies / n_items * ((*scores_)[rows()[row][0].code] - origin_);
     }
   }
 

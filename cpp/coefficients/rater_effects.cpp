@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "platform/sum_tables.hpp"
+
 namespace coincide {
 namespace {
 
@@ -12,13 +14,18 @@ using Raters = std::vector<RaterEffects::Rater>;
 constexpr size_t kMaxSteps = 2000;
 
 template <class Body>  // body(labels, weight)
-void for_each_item(const Items& items, Body body) {
-  for_blocks(0, items.size(), [&](size_t first, size_t n) {
+void for_each_item(const Items& items, size_t begin, size_t end, Body body) {
+  for_blocks(begin, end, [&](size_t first, size_t n) {
     for (size_t row = first; row < first + n; ++row) {
       if (items[row].empty() || items.weight(row) == 0) continue;
       body(items[row], static_cast<double>(items.weight(row)));
     }
   });
+}
+
+template <class Body>
+void for_each_item(const Items& items, Body body) {
+  for_each_item(items, 0, items.size(), body);
 }
 
 size_t count_links(const Items& items, size_t n_raters) {
@@ -43,13 +50,14 @@ size_t count_links(const Items& items, size_t n_raters) {
 
 // For each rater, the sum of value(label) less its mean over the item.
 template <class Value>
-void sum_deviations(const Items& items, Value value, std::vector<double>& out) {
-  std::fill(out.begin(), out.end(), 0.0);
-  for_each_item(items, [&](std::span<const Label> labels, double weight) {
-    double total = 0;
-    for (const Label& label : labels) total += value(label);
-    const double mean = total / static_cast<double>(labels.size());
-    for (const Label& label : labels) out[label.rater] += weight * (value(label) - mean);
+Buffer<double> sum_deviations(const Items& items, size_t n_raters, Value value) {
+  return sum_tables(items.size(), n_raters, [&](size_t begin, size_t end, double* out) {
+    for_each_item(items, begin, end, [=](std::span<const Label> labels, double weight) {
+      double total = 0;
+      for (const Label& label : labels) total += value(label);
+      const double mean = total / static_cast<double>(labels.size());
+      for (const Label& label : labels) out[label.rater] += weight * (value(label) - mean);
+    });
   });
 }
 
@@ -63,8 +71,7 @@ void solve_offsets(const Items& items, const Scores& scores, Raters& raters) {
   for_each_item(items, [&](std::span<const Label> labels, double weight) {
     for (const Label& label : labels) squares += weight * centred(label) * centred(label);
   });
-  std::vector<double> rest(n), direction(n, 0.0), image(n);
-  sum_deviations(items, centred, rest);
+  Buffer<double> rest = sum_deviations(items, n, centred), direction(n, 0.0);
   const auto scaled = [&](size_t j) {
     return raters[j].information > 0 ? rest[j] / raters[j].information : 0;
   };
@@ -76,7 +83,8 @@ void solve_offsets(const Items& items, const Scores& scores, Raters& raters) {
     if (!(size > 1e-22 * squares)) return;
     for (size_t j = 0; j < n; ++j) direction[j] = scaled(j) + size / before * direction[j];
     before = size;
-    sum_deviations(items, [&](const Label& label) { return direction[label.rater]; }, image);
+    const Buffer<double> image = sum_deviations(
+        items, n, [of = direction.data()](const Label& label) { return of[label.rater]; });
     const double curvature = std::inner_product(image.begin(), image.end(), direction.begin(), 0.0);
     if (!(curvature > 0)) return;
     for (size_t j = 0; j < n; ++j) {

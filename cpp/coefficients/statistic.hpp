@@ -45,10 +45,10 @@ struct Agreement {
 using Sums = std::span<const double>;
 using Gradient = std::span<double>;
 
-// A coefficient bound to weighted rows. All methods may be called from several threads at once.
-class Statistic {
+// Weighted rows, and what each adds to some sums. All methods may be called from several threads.
+class Summands {
  public:
-  virtual ~Statistic() = default;
+  virtual ~Summands() = default;
 
   virtual size_t n_rows() const = 0;
   virtual Count weight(size_t row) const = 0;
@@ -61,7 +61,11 @@ class Statistic {
 
   // Adds what all the rows add and returns true, if it knows a quicker way than row by row.
   virtual bool add_all_rows(std::span<double>) const { return false; }
+};
 
+// A coefficient bound to weighted rows.
+class Statistic : public Summands {
+ public:
   // Unless `gradient` is empty, also sets it to the value's derivative by each sum.
   virtual Agreement evaluate(Sums sums, Gradient gradient = {}) const = 0;
 
@@ -75,8 +79,8 @@ class Statistic {
 using SharedStatistic = std::shared_ptr<const Statistic>;
 
 // The base of every coefficient. It leaves out rows with fewer than `min_labels` labels.
-template <class Entry>
-class StatisticOf : public Statistic {
+template <class Entry, class Base = Statistic>
+class StatisticOf : public Base {
  public:
   StatisticOf(SharedRows<Entry> rows, Count min_labels)
       : rows_(std::move(rows)), min_labels_(min_labels) {}

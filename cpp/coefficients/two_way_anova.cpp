@@ -14,6 +14,7 @@
 #include <cmath>
 
 #include "coefficients/anova.hpp"
+#include "coefficients/fit.hpp"
 #include "coefficients/rater_effects.hpp"
 
 namespace coincide {
@@ -25,7 +26,7 @@ class TwoWay final : public AnovaOf<Label> {
  public:
   TwoWay(SharedRows<Label> items, std::shared_ptr<const Scores> scores)
       : AnovaOf(std::move(items), std::move(scores)),
-        effects_(*rows_, *scores_),
+        effects_(rows(), *scores_),
         refits_(effects_.is_complete() || effects_.n_raters <= kLargestPanel) {
     double n_linked = 0;
     for (const auto& rater : effects_.raters) n_linked += rater.information > 0;
@@ -36,7 +37,7 @@ class TwoWay final : public AnovaOf<Label> {
   size_t n_sums() const override { return kFirstRater + 3 * refits_ * effects_.raters.size(); }
 
   void add_terms(size_t row, Terms& terms) const override {
-    const auto labels = (*rows_)[row];
+    const auto labels = rows()[row];
     const auto n = static_cast<double>(labels.size());
     double level = 0;
     for (const Label& label : labels) level += centred(label) - effects_.raters[label.rater].offset;
@@ -134,17 +135,7 @@ class TwoWay final : public AnovaOf<Label> {
   // total does between samples: in variance by 1 - h for independent residuals, and by (1 - h)^2
   // for the item effects that scores share. Raters with one score take no part.
   void restore_variation() {
-    double sums[kFirstRater] = {};
-    Terms terms;
-    for_blocks(0, n_rows(), [&](size_t first, size_t n) {
-      for (size_t row = first; row < first + n; ++row) {
-        if (n_labels(row) == 0) continue;
-        terms.clear();
-        add_terms(row, terms);
-        for (const Term& term : terms)
-          sums[term.sum] += static_cast<double>(weight(row)) * term.amount;
-      }
-    });
+    const Buffer<double> sums = sum_rows(*this).sums;
     const auto [about_raters, residuals] = refit(sums);
     if (std::isnan(residuals.mean())) return;
     double kept = 0, comparisons = sums[kWithinDf];

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "diagnostics/buckets.hpp"
+#include "tally/read_ahead.hpp"
 
 namespace coincide {
 namespace {
@@ -35,6 +36,7 @@ class OneAgainstRest {
       return expected > 0 ? 1 - observed / expected : kUndefined;
     };
     Buffer<CategoryAgreement> results;
+    results.reserve(sums_.size());
     for (const Sums& sums : sums_) {
       const double n = pairable_labels_, share = sums.shares / items_;
       results.push_back({sums.labels, sums.labels / labels_,
@@ -50,7 +52,7 @@ class OneAgainstRest {
   struct Sums {
     double labels = 0, shares = 0, pairable = 0, mismatches = 0, mismatch_shares = 0;
   };
-  std::vector<Sums> sums_;
+  Buffer<Sums> sums_;
   double items_ = 0, labels_ = 0, pairable_items_ = 0, pairable_labels_ = 0;
 };
 
@@ -92,10 +94,13 @@ void find_confusions(const Dataset& data, Buffer<CategoryAgreement>& results) {
       });
   const Buffer<double> pairable = pairable_labels(data);
   Split::per_thread(results.size(), kBlock).run([&](size_t, size_t begin, size_t end) {
-    std::vector<double> cells(results.size());
+    Buffer<double> cells(results.size(), 0.0);
     std::vector<Code> met;
     const auto add_row = [&](Code code, bool mirrored) {
-      for (const auto [row, weight] : by_code[code]) {
+      for (size_t i = by_code.offsets[code]; i < by_code.offsets[code + 1]; ++i) {
+        const auto& all = by_code.entries;
+        read_ahead(profiles, i, all.size(), [&](size_t later) { return all[later].row; });
+        const auto [row, weight] = all[i];
         for (const auto [other, count] : profiles[row]) {
           if (other == code) continue;
           const Code column = mirrored ? mirror[other] : other;

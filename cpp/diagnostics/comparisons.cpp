@@ -59,12 +59,6 @@ void describe_profiles(Comparisons& result) {
   });
 }
 
-size_t place_of(Code code, std::span<const LabelCount> profile) {
-  const auto before = [code](const LabelCount& entry) { return entry.code < code; };
-  return static_cast<size_t>(std::partition_point(profile.begin(), profile.end(), before) -
-                             profile.begin());
-}
-
 }  // namespace
 
 Buffer<double> Comparisons::gaps_in(std::span<const double> scores) const {
@@ -109,6 +103,7 @@ Comparisons against_co_raters(std::shared_ptr<const Dataset> data, SharedDistanc
     for (size_t item = begin; item < end; ++item) {
       const auto labels = items[item];
       const size_t row = tallied.row_of[item];
+      read_ahead(profiles, item, end, [&](size_t later) { return tallied.row_of[later]; });
       if (labels.size() < 2) {
         out = std::fill_n(out, labels.size(), kMissing);
       } else if (!cell_at.empty()) {

@@ -15,13 +15,24 @@ Buffer<double> for_each_row(const Statistic& statistic, size_t grain, Make make)
   parallel_for(out.size(), grain, [&](size_t begin, size_t end) {
     auto measure = make();
     Terms terms;
+    std::vector<std::pair<size_t, size_t>> batch;  // rows, and where their terms end
+    const auto measure_batch = [&] {               // so that the waits for memory overlap
+      const Term* first = terms.begin();
+      for (const auto& [row, last] : batch) {
+        out[row] = measure({first, terms.begin() + last});
+        first = terms.begin() + last;
+      }
+      terms.clear();
+      batch.clear();
+    };
     for (size_t row = begin; row < end; ++row) {
       out[row] = kUndefined;
       if (statistic.n_labels(row) == 0) continue;
-      terms.clear();
       statistic.add_terms(row, terms);
-      out[row] = measure(terms);
+      batch.emplace_back(row, terms.size());
+      if (terms.size() > 256) measure_batch();
     }
+    measure_batch();
   });
   return out;
 }
@@ -36,7 +47,7 @@ Buffer<double> influences(const Statistic& statistic, Sums sums, Linearisation l
     statistic.evaluate(sums, gradient);
   }
   return for_each_row(statistic, kHeavyGrain, [&] {
-    return [&](const Terms& terms) {
+    return [&](std::span<const Term> terms) {
       double total = 0;
       for (const Term& term : terms) total += gradient[term.sum] * term.amount;
       return total;
@@ -47,15 +58,16 @@ Buffer<double> influences(const Statistic& statistic, Sums sums, Linearisation l
 Buffer<double> jackknife(const Statistic& statistic, Sums sums) {
   const double value = statistic.evaluate(sums).value;
   return for_each_row(statistic, 200'000 / statistic.cost() + 1, [&] {
-    return [&, rest = Buffer<double>(sums.begin(), sums.end())](const Terms& terms) mutable {
-      for (const Term& term : terms) {
-        double& sum = rest[term.sum] -= term.amount;
-        if (std::abs(sum) <= 1e-13 * std::abs(term.amount)) sum = 0;  // rounding alone is left
-      }
-      const double without = statistic.evaluate(rest).value;
-      for (const Term& term : terms) rest[term.sum] = sums[term.sum];
-      return value - without;
-    };
+    return
+        [&, rest = Buffer<double>(sums.begin(), sums.end())](std::span<const Term> terms) mutable {
+          for (const Term& term : terms) {
+            double& sum = rest[term.sum] -= term.amount;
+            if (std::abs(sum) <= 1e-13 * std::abs(term.amount)) sum = 0;  // rounding alone is left
+          }
+          const double without = statistic.evaluate(rest).value;
+          for (const Term& term : terms) rest[term.sum] = sums[term.sum];
+          return value - without;
+        };
   });
 }
 

@@ -52,23 +52,11 @@ class LabelEffects {
       for (size_t i = 0; i < entries.size(); ++i) visit(entries[i].rater, first + i);
     } else {
       for (const Label& label : items_[item])
-        visit(label.rater, first + place(entries, label.code));
+        visit(label.rater, first + place_of(label.code, entries));
     }
   }
 
  private:
-  // Counting has no branch to mispredict, so it beats a search on short profiles.
-  static size_t place(std::span<const LabelCount> profile, Code code) {
-    const auto before = [code](const LabelCount& entry) { return entry.code < code; };
-    if (profile.size() > 16) {
-      const auto found = std::partition_point(profile.begin(), profile.end(), before);
-      return static_cast<size_t>(found - profile.begin());
-    }
-    size_t n = 0;
-    for (const LabelCount& entry : profile) n += before(entry);
-    return n;
-  }
-
   const Items& items_;
   const Tallied<Entry>& indexed_;
 };

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "platform/sum_tables.hpp"
 #include "resample/label_effects.hpp"
 #include "tally/assemble.hpp"
 
@@ -11,28 +12,13 @@ namespace coincide {
 namespace {
 
 constexpr size_t kMostSumsAtOnce = size_t{1} << 22;
-constexpr size_t kMostParts = 4;
+
 constexpr size_t kEvaluationBudget = 100'000'000;  // nanoseconds
 constexpr double kLongestLeaveOut = 4e9;           // nanoseconds
 constexpr size_t kMostPatternEntries = size_t{1} << 21;
 
 // With more raters than this, a rater's effect is as good as linear in the sums.
 constexpr double kManyRaters = 500;
-
-// Adds up tables of `size` numbers that fill(begin, end, table) makes from ranges of [0, n).
-template <class Fill>
-Buffer<double> sum_tables(size_t n, size_t size, Fill fill) {
-  const Split split = Split::fixed(n, kHeavyGrain + size, kMostParts);
-  std::vector<Buffer<double>> tables(split.n_parts);
-  split.run([&](size_t part, size_t begin, size_t end) {
-    tables[part].assign(size, 0.0);
-    fill(begin, end, tables[part].data());
-  });
-  for (size_t part = 1; part < tables.size(); ++part) {
-    for (size_t i = 0; i < size; ++i) tables[0][i] += tables[part][i];
-  }
-  return std::move(tables[0]);
-}
 
 // Raters go in batches only if a table of raters by sums would be too large.
 template <class Entry>
@@ -90,6 +76,7 @@ Buffer<double> rater_influences(const LabelEffects<Entry>& effects, const Datase
   if (design.cluster_of_item.empty()) {
     return sum_tables(n_items, size, [&](size_t begin, size_t end, double* table) {
       for (size_t item = begin; item < end; ++item) {
+        effects.read_ahead(item);
         effects.for_each_label(item, [&](size_t rater, size_t slot) {
           table[2 * rater] += influence[slot];
           table[2 * rater + 1] += influence[slot] * influence[slot];

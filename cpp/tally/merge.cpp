@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "encode/sort.hpp"
-#include "platform/compiler.hpp"
+#include "tally/read_ahead.hpp"
 
 namespace coincide {
 namespace {
@@ -37,27 +37,30 @@ class Prefix {
       code_bits |= codes;
       rater_bits |= raters;
     });
-    code_bits_ = static_cast<int>(std::bit_width(code_bits.load()));
-    bits_ = code_bits_ + static_cast<int>(std::bit_width(rater_bits.load()));
+    code_bits_ = static_cast<size_t>(std::bit_width(code_bits.load()));
+    bits_ = code_bits_ + static_cast<size_t>(std::bit_width(rater_bits.load()));
+    while (bits_ && (n_slots_ + 1) * bits_ <= 64) ones_ |= Key{1} << (64 - ++n_slots_ * bits_);
   }
 
   template <class Entry>
   Key operator()(std::span<const Entry> row) const {
     Key key = 0;
-    int room = 64;
-    for (const Entry& entry : row) {
+    Count filled = 0;
+    // An entry fills all the slots that are left, and the next one writes over its share of them.
+    for (const Entry& entry : row.first(std::min(row.size(), n_slots_))) {
       Key field = entry.code + 1;
       if constexpr (std::is_same_v<Entry, Label>) field |= Key{entry.rater} << code_bits_;
-      for (Count left = count_of(entry); left; --left) {
-        if (room < bits_) return key;
-        key |= field << (room -= bits_);
-      }
+      key ^= (key ^ field * ones_) & slots_from(filled);
+      filled += count_of(entry);
     }
-    return key;
+    return key & ~slots_from(filled);
   }
 
  private:
-  int code_bits_, bits_;
+  Key slots_from(Count slot) const { return slot < n_slots_ ? ~Key{0} >> slot * bits_ : 0; }
+
+  size_t code_bits_, bits_, n_slots_ = 0;
+  Key ones_ = 0;  // 1 in each slot
 };
 
 template <class Entry>
@@ -66,16 +69,6 @@ bool is_merged(const Rows<Entry>& rows) {
     if (!precedes(rows[row - 1], rows[row])) return false;
   }
   return rows.size() == 0 || !rows[0].empty();
-}
-
-// Rows read out of order wait for their offsets and then for their entries. A loop hides both waits
-// by naming the rows that it will reach soon and later.
-constexpr size_t kSoon = 8, kLater = 24;
-template <class Entry>
-void read_ahead(const Rows<Entry>& rows, size_t soon, size_t later) {
-  prefetch(&rows.offsets[later]);
-  prefetch(rows.entries.data() + rows.offsets[soon]);
-  prefetch(rows.entries.data() + rows.offsets[soon + 1]);
 }
 
 // Sorts the runs of equal prefixes, and sets each key to 1 if its row is a new one that has a
@@ -92,9 +85,7 @@ Code settle_ties(const Rows<Entry>& rows, std::span<KeyedIndex> order) {
   Code n_new = 0;
   for (size_t run = 0, end = 0; run < order.size(); run = end) {
     for (; end < order.size() && order[end].key == order[run].key; ++end) {
-      if (end + kLater + 1 < order.size()) {
-        read_ahead(rows, if_tied(end + kSoon), if_tied(end + kLater));
-      }
+      read_ahead(rows, end, order.size() - 1, if_tied);
     }
     const auto tied = order.subspan(run, end - run);
     if (!std::is_sorted(tied.begin(), tied.end(), less)) std::sort(tied.begin(), tied.end(), less);
@@ -165,7 +156,7 @@ Tallied<Entry> merge_rows(Rows<Entry> rows) {
   Rows<Entry> merged = build_rows<Entry>(
       kept.size(), [&](size_t i) { return rows[kept[i]].size(); },
       [&](size_t i, Entry* out) {
-        if (i + kLater < kept.size()) read_ahead(rows, kept[i + kSoon], kept[i + kLater]);
+        read_ahead(rows, i, kept.size(), [&](size_t later) { return kept[later]; });
         for (const Entry& entry : rows[kept[i]]) *out++ = entry;
         return out;
       });

@@ -33,6 +33,19 @@ inline Count n_labels_in(std::span<const LabelCount> row) {
   return total;
 }
 
+// Where a profile has the code. Counting has no branch to mispredict, so it beats a search on short
+// profiles.
+inline size_t place_of(Code code, std::span<const LabelCount> profile) {
+  const auto before = [code](const LabelCount& entry) { return entry.code < code; };
+  if (profile.size() > 16) {
+    const auto found = std::partition_point(profile.begin(), profile.end(), before);
+    return static_cast<size_t>(found - profile.begin());
+  }
+  size_t n = 0;
+  for (const LabelCount& entry : profile) n += before(entry);
+  return n;
+}
+
 // Rows of varying length. A row stands for weight(row) identical items.
 template <class Entry>
 struct Rows {
