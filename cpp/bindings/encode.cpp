@@ -1,38 +1,10 @@
-#include "bindings/common.hpp"
+#include "bindings/objects.hpp"
 #include "encode/arrow.hpp"
 #include "encode/bytes.hpp"
 #include "encode/codes.hpp"
 
 namespace coincide::bindings {
 namespace {
-
-std::shared_ptr<const void> keep(py::object object) {
-  return {object.release().ptr(), [](PyObject* held) {
-            const py::gil_scoped_acquire acquire;
-            Py_DECREF(held);
-          }};
-}
-
-NumberType number_type(const py::dtype& dtype) {
-  const int step = dtype.itemsize() == 8 ? 3 : static_cast<int>(dtype.itemsize() / 2);
-  if (dtype.kind() == 'i') return static_cast<NumberType>(step);
-  if (dtype.kind() == 'u' || dtype.kind() == 'b') return static_cast<NumberType>(4 + step);
-  if (dtype.char_() == 'f') return NumberType::f32;
-  if (dtype.kind() == 'f' && dtype.itemsize() == 8) return NumberType::f64;
-  throw py::type_error("not an array of native numbers");
-}
-
-Numbers view_numbers(const py::array& array, const std::optional<Array<bool>>& mask) {
-  if (array.ndim() != 1 || (mask && mask->size() != array.size())) {
-    throw py::type_error("not a flat array with a mask of its size");
-  }
-  Numbers numbers{{}, {keep(array)}};
-  if (mask) numbers.owners.push_back(keep(*mask));
-  numbers.chunks.append({number_type(array.dtype()), static_cast<const char*>(array.data()),
-                         static_cast<size_t>(array.size()), array.strides(0),
-                         mask ? reinterpret_cast<const std::uint8_t*>(mask->data()) : nullptr});
-  return numbers;
-}
 
 py::tuple to_python(EncodedStrings&& encoded) {
   return py::make_tuple(to_numpy(std::move(encoded.codes)), std::move(encoded.values));
@@ -45,51 +17,37 @@ T& open_capsule(const py::capsule& capsule, const char* name) {
   return *static_cast<T*>(pointer);
 }
 
-void register_numbers(py::module_& module) {
-  py::class_<Numbers>(module, "Numbers")
-      .def(py::init(&view_numbers), "array"_a, "mask"_a = py::none())
-      .def("__len__", [](const Numbers& numbers) { return numbers.chunks.size(); })
-      .def("to_floats",
-           [](const Numbers& numbers) {
-             return to_numpy(without_gil([&] { return to_doubles(numbers); }));
-           })
-      .def("encode", [](const Numbers& numbers) {
-        auto [codes, values, type] = without_gil([&] { return encode_numbers(numbers); });
-        const char* dtype = type == NumberType::f64 ? "f8" : type == NumberType::i64 ? "i8" : "u8";
-        return py::make_tuple(to_numpy(std::move(codes)), to_numpy(std::move(values)).view(dtype));
-      });
-
+void register_bytes(py::module_& module) {
   py::classh<Bytes>(module, "Bytes")
-      .def_static("encode",
-                  [](const std::vector<const Numbers*>& columns) {
-                    Numbers joined;
-                    for (const Numbers* column : columns) {
-                      for (const auto& chunk : column->chunks.pieces()) joined.chunks.append(chunk);
-                    }
-                    return without_gil([&] { return encode_bytes(joined); });
-                  })
       .def_static("from_codes", [](const Array<Code>& codes) { return narrow(view(codes)); })
-      .def_static(
-          "join",
-          [](const std::vector<const Bytes*>& pieces, const std::vector<Array<Code>>& maps) {
-            std::vector<std::span<const Code>> views;
-            for (const auto& map : maps) views.push_back(view(map));
-            return without_gil([&] { return join(pieces, views); });
-          })
-      .def("numbers", [](const Bytes& bytes) {
-        py::array_t<std::int64_t> numbers(static_cast<py::ssize_t>(bytes.in_use.size()));
-        std::int64_t* out = numbers.mutable_data();
-        for (const std::uint8_t byte : bytes.in_use) *out++ = bytes.base + byte;
-        return numbers;
+      .def_static("join", [](const std::vector<const Bytes*>& pieces,
+                             const std::vector<Array<Code>>& maps) {
+        std::vector<std::span<const Code>> views;
+        for (const auto& map : maps) views.push_back(view(map));
+        return without_gil([&] { return join(pieces, views); });
       });
 }
 
 void register_strings(py::module_& module) {
   py::class_<Strings>(module, "Strings")
       .def("__len__", &Strings::size)
-      .def("sorted_order",
+      .def("sorted",
+           [](const Strings& strings, const Array<Code>& codes) {
+             EncodedStrings sorted{Buffer<Code>(view(codes).size()), {}};
+             sorted.values = without_gil(
+                 [&] { return sort_strings(strings, view(codes), sorted.codes.data()); });
+             return to_python(std::move(sorted));
+           })
+      .def("plain_decimals",
            [](const Strings& strings) {
-             return to_numpy(without_gil([&] { return sorted_order(strings); }));
+             return to_numpy(without_gil([&] { return plain_decimals(strings); }));
+           })
+      .def("holds_any",
+           [](const Strings& strings, const std::vector<std::string>& wanted) {
+             for (size_t i = 0; i < strings.size(); ++i) {
+               if (std::count(wanted.begin(), wanted.end(), strings[i])) return true;
+             }
+             return false;
            })
       .def("edge_bytes",  // which byte values begin or end some string
            [](const Strings& strings) {
@@ -101,27 +59,7 @@ void register_strings(py::module_& module) {
              }
              return to_numpy(std::move(seen)).view("?");
            })
-      .def("decode", [](const Strings& strings, const char* encoding, size_t begin, size_t end) {
-        py::list decoded;
-        for (size_t i = begin; i < std::min(end, strings.size()); ++i) {
-          const auto size = static_cast<py::ssize_t>(strings[i].size());
-          PyObject* value =
-              encoding ? PyUnicode_Decode(strings[i].data(), size, encoding, "surrogatepass")
-                       : PyBytes_FromStringAndSize(strings[i].data(), size);
-          if (!value) throw py::error_already_set();
-          decoded.append(py::reinterpret_steal<py::object>(value));
-        }
-        return decoded;
-      });
-
-  module.def("encode_padded", [](const py::array& array) {
-    if (!(array.flags() & py::array::c_style)) throw py::type_error("not a contiguous array");
-    const auto load =
-        padded_strings(static_cast<const char*>(array.data()),
-                       static_cast<size_t>(array.itemsize()), array.dtype().kind() == 'U' ? 4 : 1);
-    const auto size = static_cast<size_t>(array.size());
-    return to_python(without_gil([&] { return encode_strings(size, load); }));
-  });
+      .def("decode", decode);
 }
 
 void register_arrow(py::module_& module) {
@@ -139,10 +77,15 @@ void register_arrow(py::module_& module) {
                   })
       .def("__len__", &ArrowColumn::size)
       .def_property_readonly("format", &ArrowColumn::format)
-      .def_property_readonly("name", &ArrowColumn::name)
       .def_property_readonly("is_dictionary", &ArrowColumn::is_dictionary)
       .def_property_readonly("is_ordered", &ArrowColumn::is_ordered)
-      .def("fields", &ArrowColumn::fields)
+      .def("fields",
+           [](const ArrowColumn& table) {
+             std::pair<std::vector<std::string>, std::vector<ArrowColumn>> named{{},
+                                                                                 table.fields()};
+             for (const ArrowColumn& field : named.second) named.first.push_back(field.name());
+             return named;
+           })
       .def("numbers", &ArrowColumn::numbers)
       .def("dictionary", &ArrowColumn::dictionary)
       .def("elements", &ArrowColumn::elements)
@@ -165,6 +108,9 @@ void register_codes(py::module_& module) {
     without_gil([&] { remap(view(codes), view(map), out.data()); });
     return to_numpy(std::move(out));
   });
+  module.def("any_missing", [](const Array<Code>& codes) {
+    return without_gil([&] { return any_missing(view(codes)); });
+  });
   module.def("count_codes", [](const Array<Code>& codes, size_t n_values) {
     return to_numpy(without_gil([&] { return count_codes(view(codes), n_values); }));
   });
@@ -179,7 +125,7 @@ void register_codes(py::module_& module) {
 }  // namespace
 
 void register_encode(py::module_ module) {
-  register_numbers(module);
+  register_bytes(module);
   register_strings(module);
   register_arrow(module);
   register_codes(module);

@@ -4,6 +4,8 @@ namespace coincide::bindings {
 
 void register_platform(py::module_ module);
 void register_encode(py::module_ module);
+void register_numbers(py::module_ module);
+void register_texts(py::module_ module);
 void register_objects(py::module_ module);
 void register_dataset(py::module_ module);
 void register_coefficients(py::module_ module);
@@ -18,6 +20,8 @@ void register_compat(py::module_ module);
 PYBIND11_MODULE(_core, module) {
   register_platform(module);
   register_encode(module);
+  register_numbers(module);
+  register_texts(module);
   register_objects(module);
   register_dataset(module);
   register_coefficients(module);

@@ -1,51 +1,57 @@
-// Columns of Python objects. The GIL stays held and no Python code runs while the cells are read,
-// so nothing can change them, and worker threads may read them too.
+#include "bindings/objects.hpp"
+
 #include <atomic>
 #include <cmath>
-
-#include "bindings/common.hpp"
-#include "encode/strings.hpp"
-#include "platform/compiler.hpp"
 
 namespace coincide::bindings {
 namespace {
 
-using Cells = std::span<PyObject* const>;
-
-Cells cells_of(const py::handle& column) {
-  if (PyList_Check(column.ptr()) || PyTuple_Check(column.ptr())) {
-    return {PySequence_Fast_ITEMS(column.ptr()),
-            static_cast<size_t>(PySequence_Fast_GET_SIZE(column.ptr()))};
-  }
-  const auto array = column.cast<py::array>();
-  if (!array.is(column) || array.dtype().kind() != 'O' || !(array.flags() & py::array::c_style)) {
-    throw py::type_error("not a list, a tuple or a contiguous array of objects");
-  }
-  return {static_cast<PyObject* const*>(array.data()), static_cast<size_t>(array.size())};
-}
-
-// `null` is one more object that means no value, such as pandas.NA.
 bool is_missing(PyObject* cell, PyObject* null) {
   return !cell || cell == Py_None || cell == null ||
          (PyFloat_CheckExact(cell) && std::isnan(PyFloat_AS_DOUBLE(cell)));
 }
 
-// The numbers and a mask of the gaps; None at the first cell that read(cell, out) declines.
+// Nothing if read(cell, out) declines a cell that is not missing.
 template <class T, class Read>
-py::object read_all(Cells cells, PyObject* null, Read read) {
-  Buffer<T> numbers(cells.size());
-  Buffer<std::uint8_t> gaps;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    prefetch(cells[std::min(i + 16, cells.size() - 1)]);
-    if (cells[i] && read(cells[i], numbers[i])) continue;
-    if (!is_missing(cells[i], null)) return py::none();
-    gaps.resize(cells.size(), 0);
-    gaps[i] = 1;
-    numbers[i] = i ? numbers[i - 1] : T{};
-  }
-  const py::object mask =
-      gaps.empty() ? py::object(py::none()) : to_numpy(std::move(gaps)).view("?");
-  return py::make_tuple(to_numpy(std::move(numbers)), mask);
+std::optional<Numbers> read_all(const Objects& objects, PyObject* null, NumberType type,
+                                Read read) {
+  const size_t size = objects.size();
+  T filler{};  // for the gaps: a number of the column's, to keep its range short
+  bool readable = true;
+  objects.each(0, std::min<size_t>(size, 8), [&](size_t, PyObject* cell) {
+    readable &= is_missing(cell, null) || read(cell, filler);
+  });
+  if (!readable) return std::nullopt;
+  struct Copy {
+    Buffer<T> numbers;
+    Buffer<std::uint8_t> gaps;
+  };
+  const auto copy = std::make_shared<Copy>(Copy{Buffer<T>(size), Buffer<std::uint8_t>(size)});
+  std::atomic<bool> declined{false}, has_gaps{false};
+  parallel_for(size, kLightGrain, [&](size_t begin, size_t end) {
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (declined.load(std::memory_order_relaxed)) return;
+      std::fill_n(&copy->gaps[first], n, 0);
+      size_t n_gaps = 0, n_declined = 0;
+      objects.each(first, n,
+                   [&, numbers = &copy->numbers[first], gaps = &copy->gaps[first]](size_t i,
+                                                                                   PyObject* cell) {
+                     if (cell && read(cell, numbers[i])) [[likely]]
+                       return;
+                     ++(is_missing(cell, null) ? n_gaps : n_declined);
+                     gaps[i] = 1;
+                     numbers[i] = filler;
+                   });
+      if (n_gaps) has_gaps = true;
+      if (n_declined) declined = true;
+    });
+  });
+  if (declined) return std::nullopt;
+  if (!has_gaps) copy->gaps = {};
+  Numbers numbers{{}, {copy}, type == NumberType::u8};
+  numbers.chunks.append({type, reinterpret_cast<const char*>(copy->numbers.data()), size, sizeof(T),
+                         has_gaps ? copy->gaps.data() : nullptr});
+  return numbers;
 }
 
 bool read_integer(PyObject* cell, std::int64_t& out) {
@@ -68,68 +74,23 @@ bool read_integer(PyObject* cell, std::int64_t& out) {
   return !overflow;
 }
 
-// An array and a mask, of the narrowest of bool, int64 and float64 that holds every cell exactly.
-py::object as_numbers(const py::handle& column, const py::handle& null) {
-  const Cells cells = cells_of(column);
-  py::object found = read_all<std::uint8_t>(cells, null.ptr(), [](PyObject* cell, auto& out) {
-    out = cell == Py_True;
-    return PyBool_Check(cell);
-  });
-  if (found.is_none())
-    found = read_all<std::int64_t>(
-        cells, null.ptr(), [](PyObject* cell, auto& out) { return read_integer(cell, out); });
-  if (!found.is_none()) return found;
-  return read_all<double>(cells, null.ptr(), [](PyObject* cell, double& out) {
-    std::int64_t whole;
-    if (read_integer(cell, whole)) return std::abs(out = static_cast<double>(whole)) < 0x1p53;
-    if (!PyFloat_Check(cell)) return false;
-    out = PyFloat_AS_DOUBLE(cell);
-    return true;
-  });
-}
-
 struct NotAscii {};
 
-// Codes and UTF-8 values if every cell is a string or missing.
-py::object as_strings(const py::handle& column, const py::handle& null) {
-  const Cells cells = cells_of(column);
-  EncodedStrings encoded;
-  try {
-    encoded = encode_strings(cells.size(), [&](size_t begin, size_t n, std::string_view* out) {
-      for (size_t i = 0; i < n; ++i) {
-        prefetch(cells[std::min(begin + i + 16, cells.size() - 1)]);
-        PyObject* cell = cells[begin + i];
-        if (cell && PyUnicode_CheckExact(cell) && PyUnicode_IS_COMPACT_ASCII(cell)) {
-          out[i] = {static_cast<const char*>(PyUnicode_DATA(cell)),
-                    static_cast<size_t>(PyUnicode_GET_LENGTH(cell))};
-        } else if (is_missing(cell, null.ptr())) {
-          out[i] = {};
-        } else {
-          throw NotAscii{};
-        }
-      }
-    });
-  } catch (const NotAscii&) {  // other text needs the interpreter, hence this thread, to convert it
-    Buffer<std::string_view> views(cells.size());
-    for (size_t i = 0; i < cells.size(); ++i) {
-      if (is_missing(cells[i], null.ptr())) continue;
-      py::ssize_t size;
-      const char* text =
-          PyUnicode_Check(cells[i]) ? PyUnicode_AsUTF8AndSize(cells[i], &size) : nullptr;
-      if (!text) return PyErr_Clear(), py::none();
-      views[i] = {text, static_cast<size_t>(size)};
-    }
-    encoded = encode_strings(cells.size(), [&](size_t begin, size_t n, std::string_view* out) {
-      std::copy_n(views.data() + begin, n, out);
-    });
+// Reads the cell's text if that needs no call to the interpreter.
+inline bool read_ascii(PyObject* cell, PyObject* null, std::string_view& out) {
+  if (cell && PyUnicode_CheckExact(cell) && PyUnicode_IS_COMPACT_ASCII(cell)) [[likely]] {
+    const auto* text = reinterpret_cast<PyASCIIObject*>(cell);
+    out = {reinterpret_cast<const char*>(text + 1), static_cast<size_t>(text->length)};
+    return true;
   }
-  return py::make_tuple(to_numpy(std::move(encoded.codes)), std::move(encoded.values));
+  out = {};
+  return is_missing(cell, null);
 }
 
 // Any hashable cells, by Python's own equality; lists, sets and arrays become frozensets. This
 // does run Python code, so it takes a tuple.
 py::tuple by_equality(const py::tuple& column) {
-  const Cells cells = cells_of(column);
+  const std::span cells(PySequence_Fast_ITEMS(column.ptr()), column.size());
   check_size(cells.size());
   Buffer<Code> codes(cells.size());
   py::dict known;
@@ -151,29 +112,85 @@ py::tuple by_equality(const py::tuple& column) {
   return py::make_tuple(to_numpy(std::move(codes)), py::list(known));
 }
 
-// The cells of rows that are lists or tuples of one length, end to end; None for other rows.
-py::object flatten(const py::handle& grid) {
-  py::ssize_t width = 0;
-  py::list flat;  // made first: an allocation can run a collection, and so Python code
-  const Cells rows = cells_of(grid);
-  for (size_t i = 0; i < rows.size(); ++i) {
-    prefetch(rows[std::min(i + 16, rows.size() - 1)]);
-    if (!PyList_Check(rows[i]) && !PyTuple_Check(rows[i])) return py::none();
-    if (i == 0) width = PySequence_Fast_GET_SIZE(rows[i]);
-    if (PySequence_Fast_GET_SIZE(rows[i]) != width) return py::none();
-    for (PyObject* cell : cells_of(rows[i])) {
-      if (PyList_Append(flat.ptr(), cell)) throw py::error_already_set();
-    }
-  }
-  return flat;
-}
-
 }  // namespace
 
+std::optional<Numbers> read_numbers(const Objects& objects, py::handle null) {
+  const auto as_bool = [](PyObject* cell, std::uint8_t& out) {
+    out = cell == Py_True;
+    return PyBool_Check(cell);
+  };
+  const auto as_short = [](PyObject* cell, std::int16_t& out) {
+    std::int64_t whole;
+    return read_integer(cell, whole) && (out = static_cast<std::int16_t>(whole)) == whole;
+  };
+  const auto as_integer = [](PyObject* cell, std::int64_t& out) { return read_integer(cell, out); };
+  const auto as_double = [](PyObject* cell, double& out) {
+    std::int64_t whole;
+    if (read_integer(cell, whole)) return std::abs(out = static_cast<double>(whole)) < 0x1p53;
+    if (!PyFloat_Check(cell)) return false;
+    out = PyFloat_AS_DOUBLE(cell);
+    return true;
+  };
+  auto numbers = read_all<std::uint8_t>(objects, null.ptr(), NumberType::u8, as_bool);
+  if (!numbers) numbers = read_all<std::int16_t>(objects, null.ptr(), NumberType::i16, as_short);
+  if (!numbers) numbers = read_all<std::int64_t>(objects, null.ptr(), NumberType::i64, as_integer);
+  if (!numbers) numbers = read_all<double>(objects, null.ptr(), NumberType::f64, as_double);
+  return numbers;
+}
+
+bool read_texts(const Objects& objects, py::handle null,
+                const std::function<void(const StringLoader&)>& use) {
+  const WorkerScope workers;
+  try {
+    if (objects.size() > kBlock) {  // for fewer, an exception could cost more than it saves
+      use([&](size_t begin, size_t n, std::string_view* out) {
+        objects.each(begin, n, [out, null](size_t i, PyObject* cell) {
+          if (!read_ascii(cell, null.ptr(), out[i])) throw NotAscii{};
+        });
+      });
+      return true;
+    }
+  } catch (const NotAscii&) {  // other text needs the interpreter, hence this thread, to convert it
+  }
+  Buffer<std::string_view> views;
+  views.reserve(objects.size());
+  for (size_t first = 0; first < objects.size(); first += kBlock) {
+    const size_t n = std::min(kBlock, objects.size() - first);
+    PyObject* cells[kBlock];
+    objects.each(first, n, [&](size_t i, PyObject* cell) { cells[i] = cell; });
+    for (PyObject* cell : std::span(cells, n)) {
+      if (read_ascii(cell, null.ptr(), views.emplace_back())) continue;
+      py::ssize_t size;
+      const char* text = PyUnicode_Check(cell) ? PyUnicode_AsUTF8AndSize(cell, &size) : nullptr;
+      if (!text) return PyErr_Clear(), false;
+      views.back() = {text, static_cast<size_t>(size)};
+    }
+  }
+  use([&](size_t begin, size_t n, std::string_view* out) { std::copy_n(&views[begin], n, out); });
+  return true;
+}
+
+py::array decode(const Strings& strings, const std::optional<Array<Offset>>& positions,
+                 bool as_text) {
+  const size_t size = positions ? view(positions).size() : strings.size();
+  py::array decoded(py::dtype::of<PyObject*>(), static_cast<py::ssize_t>(size));
+  auto** out = static_cast<PyObject**>(decoded.mutable_data());
+  for (size_t i = 0; i < size; ++i) {
+    const size_t position = positions ? positions->data()[i] : i;
+    if (position >= strings.size()) throw py::index_error();
+    const std::string_view bytes = strings[position];
+    const auto length = static_cast<py::ssize_t>(bytes.size());
+    PyObject* value = as_text ? PyUnicode_DecodeUTF8(bytes.data(), length, "surrogatepass")
+                              : PyBytes_FromStringAndSize(bytes.data(), length);
+    if (!value) throw py::error_already_set();
+    Py_XSETREF(out[i], value);
+  }
+  return decoded;
+}
+
 void register_objects(py::module_ module) {
-  module.def("flatten", flatten);
-  module.def("objects_as_numbers", as_numbers);
-  module.def("objects_as_strings", as_strings);
+  module.def("is_rectangle",
+             [](py::handle rows) { return is_rectangle(ObjectRun::of(rows).value()); });
   module.def("objects_by_equality", by_equality);
 }
 

@@ -125,7 +125,7 @@ void ArrowColumn::append(const ArrowArray* array, size_t first, size_t size) {
 
 void ArrowColumn::require(bool condition) const {
   if (condition) return;
-  throw InputError("column '" + name() + "' has the Arrow type '" + format() +
+  throw InputError("column '" + name() + "' has the Arrow type '" + schema_->format +
                    "', which cannot hold labels or ids; cast it to numbers or text");
 }
 
@@ -151,7 +151,7 @@ std::optional<Numbers> ArrowColumn::numbers() const {
   const auto type = number_type(schema_->format);
   if (!type) return std::nullopt;
   const size_t width = with_number_type(*type, [](auto number) { return sizeof number; });
-  Numbers numbers{{}, {owner_}};
+  Numbers numbers{{}, {owner_}, format() == "b"};
   for (const Chunk& chunk : chunks_.pieces()) {
     if (chunk.array->n_buffers != 2) malformed();
     const char* data;
@@ -171,8 +171,16 @@ std::optional<Numbers> ArrowColumn::numbers() const {
   return numbers;
 }
 
-EncodedStrings ArrowColumn::strings() const {
-  const std::string type = format();
+bool ArrowColumn::holds_numbers() const {
+  return !is_dictionary() && format().size() == 1 && std::strchr("bcsilCSILfg", format()[0]);
+}
+
+bool ArrowColumn::holds_text() const {
+  return !is_dictionary() && (format() == "u" || format() == "U" || format() == "vu");
+}
+
+StringLoader ArrowColumn::string_loader() const {
+  const std::string type(format());
   const bool small = type == "u" || type == "z", large = type == "U" || type == "Z";
   const bool views = type == "vu" || type == "vz";
   const size_t width = fixed_width(type);
@@ -180,7 +188,7 @@ EncodedStrings ArrowColumn::strings() const {
   for (const Chunk& chunk : chunks_.pieces()) {
     if (chunk.array->n_buffers < (width ? 2 : 3)) malformed();
   }
-  return encode_strings(size(), [&](size_t begin, size_t n, std::string_view* all) {
+  return [=, this](size_t begin, size_t n, std::string_view* all) {
     chunks_.visit(begin, n, [&](const Chunk& chunk, size_t first, size_t m, size_t at) {
       std::string_view* out = all + at;
       const size_t start = chunk.offset + first, end = chunk.offset + chunk.size;
@@ -188,17 +196,19 @@ EncodedStrings ArrowColumn::strings() const {
       if (large) load_by_offsets<std::int64_t>(*chunk.array, start, m, end, out);
       const char* cells = chunk.buffer<char>(1);
       const std::uint8_t* valid = chunk.validity();
-      for (size_t i = 0; (views || width || valid) && i < m; ++i) {
-        if (valid && !bit_at(valid, start + i)) {
-          out[i] = {};
-        } else if (views) {
-          out[i] = read_view(*chunk.array, cells + 16 * (start + i));
-        } else if (width) {
-          out[i] = {cells + width * (start + i), width};
+      for (size_t i = 0; width && i < m; ++i) out[i] = {cells + width * (start + i), width};
+      if (views) {
+        for (size_t i = 0; i < m; ++i) {  // the view of a null may be anything
+          const bool null = valid && !bit_at(valid, start + i);
+          out[i] = null ? std::string_view() : read_view(*chunk.array, cells + 16 * (start + i));
+        }
+      } else if (valid) {
+        for (size_t i = 0; i < m; ++i) {
+          if (!bit_at(valid, start + i)) out[i] = {};
         }
       }
     });
-  });
+  };
 }
 
 ArrowColumn ArrowColumn::dictionary() const {

@@ -15,11 +15,13 @@ class ArrowColumn {
   static ArrowColumn from_stream(ArrowArrayStream& stream);
   static ArrowColumn from_array(ArrowSchema& schema, ArrowArray& array);
 
-  std::string format() const { return schema_->format; }
+  std::string_view format() const { return schema_->format; }
   std::string name() const { return schema_->name ? schema_->name : ""; }
   size_t size() const { return chunks_.size(); }
   bool is_dictionary() const { return schema_->dictionary; }
   bool is_ordered() const { return is_dictionary() && schema_->flags & kArrowDictionaryOrdered; }
+  bool holds_numbers() const;  // or booleans, as they are stored
+  bool holds_text() const;
 
   std::vector<ArrowColumn> fields() const;
 
@@ -27,7 +29,8 @@ class ArrowColumn {
   std::optional<Numbers> numbers() const;
 
   // Text, binary and decimal values as their bytes.
-  EncodedStrings strings() const;
+  StringLoader string_loader() const;
+  EncodedStrings strings() const { return encode_strings(size(), string_loader()); }
 
   // Every chunk's dictionary, end to end, and the rows' codes given the codes of those entries.
   ArrowColumn dictionary() const;

@@ -9,7 +9,7 @@ namespace coincide {
 
 struct Bytes {
   Buffer<std::uint8_t> cells;        // number - base, or kMissingByte
-  std::vector<std::uint8_t> in_use;  // ascending
+  std::vector<std::uint8_t> in_use;  // in the order of their values
   std::int64_t base = 0;
 };
 

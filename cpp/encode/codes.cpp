@@ -1,5 +1,7 @@
 #include "encode/codes.hpp"
 
+#include <atomic>
+
 #include "platform/parallel.hpp"
 
 namespace coincide {
@@ -8,6 +10,16 @@ void remap(std::span<const Code> codes, std::span<const Code> map, Code* out) {
   parallel_for(codes.size(), 2 * kLightGrain, [=](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) out[i] = codes[i] < map.size() ? map[codes[i]] : kMissing;
   });
+}
+
+bool any_missing(std::span<const Code> codes) {
+  std::atomic<bool> found{false};
+  parallel_for(codes.size(), 16 * kLightGrain, [&](size_t begin, size_t end) {
+    Code n_missing = 0;
+    for (const Code code : codes.subspan(begin, end - begin)) n_missing += code == kMissing;
+    if (n_missing) found = true;
+  });
+  return found;
 }
 
 Buffer<Count> count_codes(std::span<const Code> codes, size_t n_values) {

@@ -11,6 +11,8 @@ namespace coincide {
 // out[i] = map[codes[i]]; `out` may be the codes themselves.
 void remap(std::span<const Code> codes, std::span<const Code> map, Code* out);
 
+bool any_missing(std::span<const Code> codes);
+
 Buffer<Count> count_codes(std::span<const Code> codes, size_t n_values);
 
 // One value per item, from a column that repeats it on the item's rows or leaves it missing.

@@ -5,7 +5,7 @@
 
 #include "encode/codes.hpp"
 #include "encode/key_table.hpp"
-#include "encode/partition.hpp"
+#include "encode/many_keys.hpp"
 #include "encode/sort.hpp"
 #include "platform/kernels.hpp"
 #include "platform/parallel.hpp"
@@ -45,18 +45,10 @@ Factors by_sorting(Buffer<KeyedIndex> pairs) {
   return result;
 }
 
-// KeyOrder::any only joins the dictionaries, so they must share no key.
-Merged merge(std::vector<Buffer<Key>> dictionaries, KeyOrder order) {
+Merged merge(std::vector<Buffer<Key>> dictionaries) {
   Merged merged;
   for (const auto& keys : dictionaries) merged.starts.push_back(merged.starts.back() + keys.size());
   const size_t total = merged.starts.back();
-  if (order == KeyOrder::any) {
-    merged.factors = {Buffer<Code>(total), Buffer<Key>(total)};
-    std::iota(merged.factors.codes.begin(), merged.factors.codes.end(), Code{0});
-    Key* out = merged.factors.keys.data();
-    for (const auto& keys : dictionaries) out = std::copy(keys.begin(), keys.end(), out);
-    return merged;
-  }
   Buffer<KeyedIndex> pairs(total);
   Offset index = 0;
   for (auto& keys : dictionaries) {
@@ -89,7 +81,7 @@ std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t 
   });
   if (too_many) return std::nullopt;
 
-  Merged merged = merge(std::move(dictionaries), KeyOrder::ascending);
+  Merged merged = merge(std::move(dictionaries));
   split.run([&](size_t part, size_t begin, size_t end) {
     const Code* map = merged.factors.codes.data() + merged.starts[part];
     for (size_t i = begin; i < end; ++i) codes[i] = map[codes[i]];
@@ -105,59 +97,6 @@ bool rarely_repeat(size_t size, const KeyLoader& load) {
   KeyTable table(kBlock);
   for (const Key key : keys) table.code_of(key);
   return table.size() > kBlock - 4;
-}
-
-// Scatters the keys by hash into buckets whose tables fit in cache, then replays the scatter to
-// bring each key's code back to its row.
-Factors with_many_keys(size_t size, const KeyLoader& load, KeyOrder order) {
-  const size_t n_buckets = std::min<size_t>(std::bit_ceil(size / kFewKeys + 1), 4096);
-  const Split split = Split::per_thread(size, kLightGrain / 2);
-  Partition partition(split, n_buckets);
-  Buffer<Code> codes(size);  // each row's bucket, until the last pass
-  split.run([&](size_t part, size_t begin, size_t end) {
-    Offset* counts = partition.counts(part);
-    Key keys[kBlock];
-    for_blocks(begin, end, [&](size_t first, size_t n) {
-      load(first, n, keys);
-      for (size_t i = 0; i < n; ++i) {
-        ++counts[codes[first + i] = static_cast<Code>(mix(keys[i]) & (n_buckets - 1))];
-      }
-    });
-  });
-  partition.settle();
-
-  Buffer<Key> scattered(size);  // keys, then their codes within the bucket
-  split.run([&](size_t part, size_t begin, size_t end) {
-    auto cursors = partition.cursors(part);
-    Key keys[kBlock];
-    for_blocks(begin, end, [&](size_t first, size_t n) {
-      load(first, n, keys);
-      for (size_t i = 0; i < n; ++i) scattered[cursors[codes[first + i]]++] = keys[i];
-    });
-  });
-
-  std::vector<Buffer<Key>> dictionaries(n_buckets);
-  run_parallel(n_buckets, [&](size_t bucket) {
-    const size_t begin = partition.start(bucket), end = partition.start(bucket + 1);
-    KeyTable table(std::min(end - begin, kFewKeys / 2 - 8));
-    for (size_t i = begin; i < end; ++i) scattered[i] = table.code_of(scattered[i]);
-    dictionaries[bucket] = table.release();
-  });
-
-  std::vector<Code> first_code{0};
-  for (const auto& keys : dictionaries) {
-    first_code.push_back(first_code.back() + static_cast<Code>(keys.size()));
-  }
-  split.run([&](size_t part, size_t begin, size_t end) {
-    auto cursors = partition.cursors(part);
-    for (size_t i = begin; i < end; ++i) {
-      codes[i] = first_code[codes[i]] + static_cast<Code>(scattered[cursors[codes[i]]++]);
-    }
-  });
-  scattered = Buffer<Key>();
-  Merged merged = merge(std::move(dictionaries), order);
-  if (order == KeyOrder::ascending) remap(codes, merged.factors.codes, codes.data());
-  return {std::move(codes), std::move(merged.factors.keys)};
 }
 
 struct KeyRange {
@@ -242,10 +181,15 @@ std::optional<Factors> within_range(size_t size, const KeyLoader& load, Key low,
 
 }  // namespace
 
-Factors factorize(size_t size, const KeyLoader& load, KeyOrder order) {
+Factors factorize(size_t size, const KeyLoader& load) {
   check_size(size);
   if (auto factors = with_few_keys(size, load, kFewKeys)) return std::move(*factors);
-  return with_many_keys(size, load, order);
+  Factors factors = factorize_many(size, load);
+  std::vector<Buffer<Key>> dictionary(1);
+  dictionary[0] = std::move(factors.keys);
+  Factors sorted = merge(std::move(dictionary)).factors;
+  remap(factors.codes, sorted.codes, factors.codes.data());
+  return {std::move(factors.codes), std::move(sorted.keys)};
 }
 
 Factors factorize_scores(size_t size, const KeyLoader& load) {

@@ -18,11 +18,10 @@ struct Factors {
   Buffer<Key> keys;  // distinct; keys[codes[i]] is key i
 };
 
-enum class KeyOrder { ascending, any };
+// The distinct keys ascend.
+Factors factorize(size_t size, const KeyLoader& load);
 
-Factors factorize(size_t size, const KeyLoader& load, KeyOrder order = KeyOrder::ascending);
-
-// The same in ascending order, and faster where the keys span a short range, as integer ids do.
+// The same, and faster where the keys span a short range, as integer ids do.
 Factors factorize_integers(size_t size, const KeyLoader& load);
 
 // The same, and faster where the keys are either few or nearly all different, as scores are.

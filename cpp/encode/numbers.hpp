@@ -26,6 +26,7 @@ struct NumberChunk {
 struct Numbers {
   Chunks<NumberChunk> chunks;
   std::vector<std::shared_ptr<const void>> owners;
+  bool is_bool = false;
 };
 
 template <class Body>  // body(T{})

@@ -1,17 +1,16 @@
-// A string of up to 7 bytes, or up to 7 after a prefix that the column's strings share, is its own
-// key. Any other is keyed by its hash, and its rows are then compared with their code's string, so
-// a collision costs a second try and never a wrong answer.
+// Few distinct strings go through one table a thread. Among many, a string of up to 7 bytes, or up
+// to 7 after a prefix that the column's strings share, is its own key. Any other is keyed by its
+// hash, and its rows are then compared with their code's string, so a collision costs a second try
+// and never a wrong answer.
 #include "encode/strings.hpp"
 
 #include <atomic>
-#include <cstring>
+#include <numeric>
 #include <string>
 
 #include "encode/codes.hpp"
-#include "encode/factorize.hpp"
-#include "encode/sort.hpp"
-#include "platform/compiler.hpp"
-#include "platform/mix.hpp"
+#include "encode/many_keys.hpp"
+#include "encode/text_table.hpp"
 #include "platform/parallel.hpp"
 
 namespace coincide {
@@ -21,17 +20,46 @@ constexpr Key kNullKey = Key{8} << 56;
 constexpr Key kPrefixedBit = Key{1} << 62;
 constexpr Key kHashedBit = Key{1} << 63;
 
-template <class Word>
-Key word_at(const char* bytes) {
-  Word word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
+constexpr size_t kFewStrings = size_t{1} << 15;
 
-bool same_bytes(const char* a, const char* b, size_t n) {  // n >= 8
-  Key difference = word_at<Key>(a + n - 8) ^ word_at<Key>(b + n - 8);
-  for (size_t i = 0; i + 8 < n; i += 8) difference |= word_at<Key>(a + i) ^ word_at<Key>(b + i);
-  return difference == 0;
+// Gives up once there are more than `limit` strings, or sooner if they keep coming.
+template <class Cell>
+std::optional<Encoded<Cell>> with_few_strings(size_t size, const StringLoader& load, size_t limit) {
+  check_size(size);
+  const Split split = Split::per_thread(size, kLightGrain / 2);
+  Buffer<Cell> codes(size);
+  std::vector<std::optional<TextTable>> tables(split.n_parts);
+  std::atomic<bool> too_many{false};
+  split.run([&](size_t part, size_t begin, size_t end) {
+    TextTable table;
+    for_blocks(begin, end, [&](size_t first, size_t n) {
+      if (too_many.load(std::memory_order_relaxed)) return;
+      const size_t known = table.size();
+      table.find(load, first, n, &codes[first]);
+      const bool mostly_new = table.size() - known > kBlock / 3;
+      if (table.size() > (mostly_new ? std::min(limit, kFewStrings) : limit)) too_many = true;
+    });
+    tables[part] = std::move(table);
+  });
+  if (too_many) return std::nullopt;
+
+  for (size_t part = 1; part < split.n_parts; ++part) {
+    const Strings own = tables[part]->release();
+    Buffer<Code> map(own.size() + 1, kMissing);  // a missing string first
+    const StringLoader load_own = [&own](size_t begin, size_t n, std::string_view* out) {
+      for (size_t i = 0; i < n; ++i) out[i] = own[begin + i];
+    };
+    tables[0]->find(load_own, 0, own.size(), map.data() + 1);
+    if (tables[0]->size() > std::numeric_limits<Cell>::max()) return std::nullopt;
+    Cell* cells = codes.data() + split.begin(part);
+    parallel_for(split.begin(part + 1) - split.begin(part), 4 * kLightGrain,
+                 [cells, to = map.data()](size_t begin, size_t end) {
+                   for (Cell& cell : std::span(cells + begin, cells + end)) {
+                     cell = static_cast<Cell>(to[static_cast<Cell>(cell + 1)]);
+                   }
+                 });
+  }
+  return Encoded<Cell>{std::move(codes), tables[0]->release()};
 }
 
 // What a sample of the column starts with, such as "worker_".
@@ -78,14 +106,7 @@ Key key_of(std::string_view text, const Prefix& prefix, Key seed) {
   const size_t n = text.size();
   if (n >= 8) {
     if (prefix.makes_exact(text)) return prefix.exact_key(text);
-    Key hash = seed + n * kGoldenStep;
-    const auto absorb = [&hash](Key word) {
-      constexpr Key kOdd = 0xd6e8feb86659fd93;
-      hash = ((hash ^ word) * kOdd) ^ high_product(hash ^ word, kOdd);
-    };
-    for (size_t i = 0; i + 8 < n; i += 8) absorb(word_at<Key>(bytes + i));
-    absorb(word_at<Key>(bytes + n - 8));
-    return hash | kHashedBit;
+    return hash_bytes(bytes, n, seed) | kHashedBit;
   }
   if (n >= 4) {
     return Key{n} << 56 | word_at<std::uint32_t>(bytes) |
@@ -96,47 +117,23 @@ Key key_of(std::string_view text, const Prefix& prefix, Key seed) {
          word_at<std::uint8_t>(bytes + n - 1) << 16;
 }
 
-// Renumbers the codes by first appearance, and returns the rows of those appearances.
-Buffer<Offset> renumber(Factors& factors) {
-  constexpr Code kUnseen = kMissing - 1;
-  Buffer<Code> map(factors.keys.size());
-  size_t n_values = 0;
-  for (size_t code = 0; code < map.size(); ++code) {
-    map[code] = factors.keys[code] == kNullKey ? kMissing : kUnseen;
-    n_values += map[code] == kUnseen;
-  }
-  factors.keys = Buffer<Key>();
-  Buffer<Offset> rows(n_values);
-  Code* codes = factors.codes.data();
-  const size_t size = factors.codes.size();
-  size_t row = 0;
-  for (Code next = 0; next < n_values; ++row) {
-    prefetch(&map[codes[std::min(row + 32, size - 1)]]);
-    Code& known = map[codes[row]];
-    const Code is_new = known == kUnseen;
-    rows[next] = static_cast<Offset>(row);
-    codes[row] = known ^= (known ^ next) & (Code{0} - is_new);
-    next += is_new;
-  }
-  remap({codes + row, size - row}, map, codes + row);
-  return rows;
-}
-
-Strings gather(const StringLoader& load, std::span<const Offset> rows) {
-  Buffer<std::string_view> views(rows.size());
-  parallel_for(rows.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) load(rows[i], 1, &views[i]);
+// The strings on their first rows. A missing one loses its code.
+EncodedStrings gather(const StringLoader& load, Appearances found) {
+  Buffer<std::string_view> views(found.first_rows.size());
+  parallel_for(views.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) load(found.first_rows[i], 1, &views[i]);
   });
-  Strings strings{{}, Buffer<size_t>(rows.size() + 1)};
-  size_t total = strings.offsets[0] = 0;
-  for (size_t i = 0; i < rows.size(); ++i) strings.offsets[i + 1] = total += views[i].size();
-  strings.bytes.resize(total + 1);  // never a null pointer
-  parallel_for(rows.size(), 2 * kHeavyGrain, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      std::copy_n(views[i].data(), views[i].size(), &strings.bytes[strings.offsets[i]]);
-    }
-  });
-  return strings;
+  const auto null = std::find_if(views.begin(), views.end(), [](auto v) { return !v.data(); });
+  if (null != views.end()) {
+    Buffer<Code> map(views.size());
+    const auto gap = map.begin() + (null - views.begin());
+    std::iota(map.begin(), gap, Code{0});
+    *gap = kMissing;
+    std::iota(gap + 1, map.end(), static_cast<Code>(gap - map.begin()));
+    remap(found.codes, map, found.codes.data());
+    views.erase(null);
+  }
+  return {std::move(found.codes), copy_strings(views)};
 }
 
 bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) {
@@ -166,57 +163,33 @@ bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) 
 }  // namespace
 
 EncodedStrings encode_strings(size_t size, const StringLoader& load) {
+  if (auto encoded = with_few_strings<Code>(size, load, 8 * kFewStrings))
+    return std::move(*encoded);
   const Prefix prefix(size, load);
   for (Key attempt = 1; attempt <= 4; ++attempt) {
+    std::atomic<bool> hashed{false};
     const KeyLoader keys = [&, seed = mix(attempt)](size_t begin, size_t n, Key* out) {
       std::string_view views[kBlock];
       load(begin, n, views);
-      for (size_t i = 0; i < n; ++i) out[i] = key_of(views[i], prefix, seed);
+      Key all_bits = 0;
+      for (size_t i = 0; i < n; ++i) all_bits |= out[i] = key_of(views[i], prefix, seed);
+      if (all_bits & kHashedBit) hashed.store(true, std::memory_order_relaxed);
     };
-    Factors factors = factorize(size, keys, KeyOrder::any);
-    const bool hashed = std::any_of(factors.keys.begin(), factors.keys.end(),
-                                    [](Key key) { return key & kHashedBit; });
-    Strings values = gather(load, renumber(factors));
-    EncodedStrings encoded{std::move(factors.codes), std::move(values)};
-    if (!hashed || matches_every_row(load, encoded)) return encoded;
+    EncodedStrings encoded = gather(load, number_by_appearance(size, keys));
+    if (!hashed || (encoded.values.size() && matches_every_row(load, encoded))) return encoded;
   }
   throw InputError("a text column kept changing while it was read; pass a copy of it");
 }
 
-Buffer<Offset> sorted_order(const Strings& strings) {
-  Buffer<KeyedIndex> pairs(strings.size());
-  size_t shared = pairs.empty() ? 0 : strings[0].size();
-  for (size_t i = 1; i < pairs.size(); ++i) {
-    const std::string_view a = strings[0].substr(0, shared), b = strings[i];
-    shared = static_cast<size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first -
-                                 a.begin());
-  }
-  for (Offset i = 0; i < pairs.size(); ++i) {
-    const std::string_view head = strings[i].substr(shared, 8);
-    pairs[i] = {0, i};
-    for (size_t k = 0; k < head.size(); ++k)
-      pairs[i].key |= word_at<std::uint8_t>(&head[k]) << (56 - 8 * k);
-  }
-  sort_by_key(pairs);
-  Buffer<Offset> order(pairs.size());
-  for (size_t begin = 0, end = 0; begin < pairs.size(); begin = end) {
-    for (; end < pairs.size() && pairs[end].key == pairs[begin].key; ++end)
-      order[end] = pairs[end].index;
-    std::sort(order.data() + begin, order.data() + end,
-              [&](Offset a, Offset b) { return strings[a] < strings[b]; });
-  }
-  return order;
+std::optional<Encoded<std::uint8_t>> encode_strings_as_bytes(size_t size,
+                                                             const StringLoader& load) {
+  return with_few_strings<std::uint8_t>(size, load, kMissingByte);
 }
 
-StringLoader padded_strings(const char* data, size_t width, size_t char_size) {
+StringLoader fixed_width_strings(const char* data, size_t width, std::ptrdiff_t stride) {
   return [=](size_t begin, size_t n, std::string_view* out) {
-    for (size_t i = 0; i < n; ++i) {
-      const char* cell = data + (begin + i) * width;
-      size_t length = width;
-      while (length >= 4 && !word_at<std::uint32_t>(cell + length - 4)) length -= 4;
-      while (char_size == 1 && length && !cell[length - 1]) --length;
-      out[i] = {cell, length};
-    }
+    for (size_t i = 0; i < n; ++i)
+      out[i] = {data + static_cast<std::ptrdiff_t>(begin + i) * stride, width};
   };
 }
 

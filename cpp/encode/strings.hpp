@@ -1,38 +1,29 @@
+// Columns of strings -> codes.
 #pragma once
 
 #include <functional>
-#include <span>
-#include <string_view>
+#include <optional>
 
-#include "platform/buffer.hpp"
-#include "platform/types.hpp"
+#include "encode/dictionary.hpp"
 
 namespace coincide {
 
 // Fills out[0, n) with the strings from `begin` on; n <= kBlock. A null pointer is a missing one.
 using StringLoader = std::function<void(size_t begin, size_t n, std::string_view* out)>;
 
-struct Strings {
-  Buffer<char> bytes;
-  Buffer<size_t> offsets;
-
-  size_t size() const { return offsets.size() - 1; }
-  std::string_view operator[](size_t i) const {
-    return {bytes.data() + offsets[i], offsets[i + 1] - offsets[i]};
-  }
+template <class Cell>
+struct Encoded {
+  Buffer<Cell> codes;  // all bits are set for a missing string
+  Strings values;      // in order of first appearance
 };
-
-struct EncodedStrings {
-  Buffer<Code> codes;
-  Strings values;  // in order of first appearance
-};
+using EncodedStrings = Encoded<Code>;
 
 EncodedStrings encode_strings(size_t size, const StringLoader& load);
 
-// The strings' positions, by ascending bytes; for UTF-8 that is by code point.
-Buffer<Offset> sorted_order(const Strings& strings);
+// One byte a cell; nothing if there are more than 255 values.
+std::optional<Encoded<std::uint8_t>> encode_strings_as_bytes(size_t size, const StringLoader& load);
 
-// Cells of `width` bytes, padded with zero characters of `char_size` bytes, as numpy stores text.
-StringLoader padded_strings(const char* data, size_t width, size_t char_size);
+// Cells of `width` bytes each, `stride` bytes apart.
+StringLoader fixed_width_strings(const char* data, size_t width, std::ptrdiff_t stride);
 
 }  // namespace coincide

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from coincide._errors import InputError, check_choice
 from coincide._inputs.categories import as_values, declare
 from coincide._inputs.contents import refuse_empty
-from coincide._inputs.frames import check_names, read_columns
+from coincide._inputs.frames import find_names, read_columns
 from coincide._inputs.long import combine, one_per_item, refuse_null_ids
 from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
@@ -84,7 +84,7 @@ def tally(
     ids = list(dict.fromkeys(name for name in (*keys, rater, cluster) if name is not None))
     if not items or label in ids:
         raise InputError("item, rater and label must name different columns")
-    check_names(list(frame.columns), [*ids, label])
+    find_names(list(frame.columns), [*ids, label])
     options = {
         "item": items,
         "rater": rater,

@@ -85,11 +85,14 @@ def declare(categories: Any) -> Categories:
 
 
 def resolve(
-    values: NDArray[Any], ordered: bool, categories: Any, missing: Any
+    values: NDArray[Any], ordered: bool, categories: Any, missing: Any, sorted_text: bool = False
 ) -> tuple[Categories, Codes | None]:
     """The scale for a column's values, and each value's code in it (None if that is its place)."""
-    if missing is None and categories is None and (ordered or values.dtype != object):
-        return Categories(_checked(values), ordered, ordered), None
+    if missing is None and categories is None:
+        if sorted_text:
+            return Categories(values), None
+        if ordered or values.dtype.kind != "O":
+            return Categories(_checked(values), ordered, ordered), None
     kept = Column(np.arange(len(values), dtype=np.uint32), values)
     if missing is not None:
         markers = set(as_values(missing))
@@ -135,13 +138,14 @@ def _number(text: str) -> float:
 
 def _checked(values: NDArray[Any]) -> NDArray[Any]:
     """Refuse infinities, and show 1.0 as 1 so that gaps in a column do not change its labels."""
-    if values.dtype.kind == "f":
+    kind = values.dtype.kind
+    if kind == "f":
         infinite = bool(np.isinf(values).any())
         maybe_whole = len(values) and not infinite and float(values[len(values) // 2]).is_integer()
         if maybe_whole and np.abs(values).max() < 2**53 and not (values % 1).any():
             return values.astype(np.int64)
     else:
-        infinite = values.dtype == object and not {np.inf, -np.inf}.isdisjoint(values)
+        infinite = kind == "O" and not {np.inf, -np.inf}.isdisjoint(values)
     if infinite:
         raise InputError("a label is infinite; use None or NaN for a missing label")
     return values

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._errors import InputError
-from coincide._inputs.containers import Categorical, as_numeric, mask_of, object_cells, unwrap
+from coincide._inputs.containers import Categorical, as_numeric, mask_of, plain_objects, unwrap
 from coincide._inputs.values import (
     Values,
     as_typed,
@@ -52,11 +52,13 @@ class Column:
 
     @property
     def has_missing(self) -> bool:
-        return len(self.codes) > 0 and int(self.codes.max()) == MISSING
+        return _core.any_missing(self.codes)
 
     def recode(self, new_values: Iterable[Any]) -> "Column":
         """Replace each distinct value. Equal replacements merge, and None means missing."""
-        replacements = encode(list(new_values))
+        replacements = encode(
+            new_values if isinstance(new_values, np.ndarray) else list(new_values)
+        )
         return Column(_core.remap(self.codes, replacements.codes), replacements.dictionary)
 
     def take(self, rows: NDArray[Any]) -> "Column":
@@ -66,8 +68,9 @@ class Column:
         """Drop the values that no cell has, unless they are part of an ordered scale."""
         if self.ordered:
             return self
-        used = np.flatnonzero(_core.count_codes(self.codes, self.n_values))
-        return self if len(used) == self.n_values else self._keep(used)
+        counts = _core.count_codes(self.codes, self.n_values)
+        all_used = np.count_nonzero(counts) == len(counts)
+        return self if all_used else self._keep(np.flatnonzero(counts))
 
     def in_use(self) -> "Column":
         """Without an ordered column's scale, for when declared categories replace it."""
@@ -75,10 +78,16 @@ class Column:
 
     def sorted(self) -> "Column":
         """The same cells with their values in an order that does not depend on the rows'."""
-        strings = self.dictionary.strings
-        if self.ordered or (strings is None and self.values.dtype != object):
+        if self.ordered or self.dictionary.sorted_text:
             return self
-        order = sorted_order(self.values.tolist()) if strings is None else strings.sorted_order()
+        if self.dictionary.strings is not None:
+            codes, strings = self.dictionary.strings.sorted(self.codes)
+            texts = Values.decoded(strings)
+            texts.sorted_text = True
+            return Column(codes, texts)
+        if self.values.dtype.kind != "O":
+            return self
+        order = sorted_order(self.values.tolist())
         return self if (order[1:] > order[:-1]).all() else self._keep(order)
 
     def _keep(self, kept: NDArray[Any]) -> "Column":
@@ -93,19 +102,21 @@ def encode(data: Any) -> Column:
     """Encode a list, an array, or a pandas, polars or Arrow column."""
     if isinstance(data, Column):
         return data
-    column = unwrap(data)
-    if (numeric := as_numeric(column)) is not None:
-        codes, values = numeric.numbers.encode()
-        return Column(codes, values.astype(bool) if numeric.is_bool else values)
+    column, null = plain_objects(unwrap(data)), pandas_null()
+    numbers = column if type(column) is _core.Numbers else _core.numbers_of(column, null)
+    if numbers is not None:
+        return Column(*numbers.encode())
     if isinstance(column, Categorical):
         entries = encode(column.categories)
         codes = _core.remap(column.positions.astype(np.uint32), entries.codes)
         return _from_dictionary(codes, entries, column.ordered)
+    if (text := _core.encode_texts([column], null)) is not None:
+        return Column(text[0], Values.decoded(text[1]))
     if isinstance(column, _core.ArrowColumn):
         return _encode_arrow(column)
-    if (cells := object_cells(column)) is not None:
-        return _encode_objects(cells)
-    return _encode_array(column)
+    if isinstance(column, np.ndarray) and column.dtype.kind != "O":
+        return _encode_array(column)
+    return _encode_objects(column)
 
 
 def concatenate(columns: Sequence[Column]) -> Column:
@@ -152,8 +163,6 @@ def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
 
 
 def _encode_objects(cells: Any) -> Column:
-    if (text := _core.objects_as_strings(cells, pandas_null())) is not None:
-        return Column(text[0], Values.decoded(text[1], "utf-8"))
     try:
         codes, found = _core.objects_by_equality(tuple(cells))
         plain_codes, values = _core.objects_by_equality(tuple(map(plain, found)))
@@ -185,18 +194,21 @@ def _refuse_twins(values: list[Any]) -> None:
 
 
 def _encode_array(array: NDArray[Any]) -> Column:
-    data, mask = np.ascontiguousarray(array, array.dtype.newbyteorder("=")), mask_of(array)
+    data, mask = np.asarray(array, array.dtype.newbyteorder("=")), mask_of(array)
     if data.dtype.kind in "mM":
-        gaps = np.isnat(data) if mask is None else np.isnat(data) | mask
-        codes, values = _core.Numbers(data.view(np.int64), gaps if gaps.any() else None).encode()
-        return Column(codes, values.view(data.dtype))
-    if data.dtype.kind not in "US":
+        ticks, gaps = data.view(np.int64), np.isnat(data) if mask is None else np.isnat(data) | mask
+        column = encode(np.ma.MaskedArray(ticks, gaps) if gaps.any() else ticks)
+        return Column(column.codes, column.values.view(data.dtype))
+    if data.dtype.kind == "U":
+        column = encode(data)
+    elif data.dtype.kind == "S":
+        codes, strings = _core.encode_padded_bytes(data)
+        column = Column(codes, Values.decoded(strings, as_text=False))
+    else:
         raise InputError(f"an array of {data.dtype} cannot hold labels or ids; use numbers or text")
-    codes, strings = _core.encode_padded(data)
-    column = Column(codes, Values.decoded(strings, "utf-32-le" if data.dtype.kind == "U" else None))
     if mask is None:
         return column
-    codes[mask] = MISSING
+    column.codes[mask] = MISSING
     return column.compact()
 
 
@@ -211,7 +223,7 @@ def _encode_arrow(column: _core.ArrowColumn) -> Column:
         elements = encode(column.elements())
         members = dict(enumerate(to_list(elements.values)))
         codes, sets = column.sets(elements.codes)
-        packed = (np.frombuffer(s, np.uint32).tolist() for s in sets.decode(None, 0, len(sets)))
+        packed = (np.frombuffer(s, np.uint32).tolist() for s in sets.decode(None, False))
         return Column(codes, object_array([frozenset(map(members.get, s)) for s in packed]))
     if (numbers := column.numbers()) is not None:
         codes, values = numbers.encode()
@@ -221,7 +233,7 @@ def _encode_arrow(column: _core.ArrowColumn) -> Column:
             codes, values.view(f"{'M' if kind[1] in 'sd' else 'm'}8[{_TIME_UNITS[kind[2]]}]")
         )
     codes, strings = column.strings()
-    encoded = Column(codes, Values.decoded(strings, "utf-8" if kind in ("u", "U", "vu") else None))
+    encoded = Column(codes, Values.decoded(strings, as_text=False))
     if not kind.startswith("d:"):
         return encoded
     scale = 10 ** int(kind.split(",")[1])

@@ -6,7 +6,7 @@ No frame library is imported: each is recognised by what its objects offer.
 
 import sys
 from collections.abc import Iterable, Mapping, Set
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +27,15 @@ class Categorical:
         return len(self.positions)
 
 
-class Numeric(NamedTuple):
-    numbers: _core.Numbers
-    is_bool: bool
+_READY = (list, tuple, _core.ArrowColumn, Categorical, _core.Numbers)
 
 
 def is_pandas(data: object, *classes: str) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, tuple(getattr(pandas, c) for c in classes))
+    if (pandas := sys.modules.get("pandas")) is not None:
+        for name in classes:
+            if isinstance(data, getattr(pandas, name)):
+                return True
+    return False
 
 
 def from_arrow(data: Any) -> _core.ArrowColumn | None:
@@ -51,16 +52,17 @@ def unwrap(data: Any) -> Any:
         if data.ndim != 1:
             raise InputError(f"expected a column of values, not an array of shape {data.shape}")
         return data
-    if isinstance(data, list | tuple | _core.ArrowColumn | Categorical):
+    if isinstance(data, _READY):
         return data
-    if is_pandas(data, "Series", "Index"):
-        return (
-            unwrap(data.to_numpy()) if isinstance(data.dtype, np.dtype) else _extension(data.array)
-        )
-    if hasattr(getattr(data, "dtype", None), "na_value"):
-        return _extension(data)
-    if str(getattr(data, "dtype", "")) == "Object":  # polars exports these as raw pointers
-        return data.to_list()
+    if (dtype := getattr(data, "dtype", None)) is not None:
+        if is_pandas(data, "Series", "Index"):
+            return (
+                unwrap(data.to_numpy()) if isinstance(dtype, np.dtype) else _extension(data.array)
+            )
+        if hasattr(dtype, "na_value"):
+            return _extension(data)
+        if str(dtype) == "Object":  # polars exports these as raw pointers
+            return data.to_list()
     if not is_pandas(data, "DataFrame") and (column := from_arrow(data)) is not None:
         return column
     if hasattr(data, "__array__"):
@@ -83,41 +85,25 @@ def _extension(array: Any) -> Any:
     return np.asarray(array, dtype=object)
 
 
-def as_numeric(column: Any) -> Numeric | None:
-    """A view of an unwrapped column that holds only numbers and gaps."""
-    if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
-        return Numeric(array_numbers(column), column.dtype.kind == "b")
-    if isinstance(column, _core.ArrowColumn):
-        plain = not column.is_dictionary and column.format in tuple("bcsilCSILfg")
-        numbers = column.numbers() if plain else None
-        return None if numbers is None else Numeric(numbers, column.format == "b")
-    if (cells := object_cells(column)) is None:
-        return None
-    if (found := _core.objects_as_numbers(cells, pandas_null())) is None:
-        return None
-    return Numeric(_core.Numbers(*found), found[0].itemsize == 1)
+def as_numeric(column: Any) -> _core.Numbers | None:
+    """An unwrapped column's numbers, if it holds only those and gaps."""
+    return _core.numbers_of(plain_objects(column), pandas_null())
 
 
-def object_cells(column: Any) -> Any:
-    """A column of Python objects in a form the core can walk; None for other columns."""
-    if isinstance(column, list | tuple):
+def array_numbers(array: NDArray[Any]) -> _core.Numbers:
+    numbers = _core.numbers_of(array, None)
+    assert numbers is not None
+    return numbers
+
+
+def plain_objects(column: Any) -> Any:
+    """The column, with an array of objects or of variable-width text in a form the core walks."""
+    if not isinstance(column, np.ndarray) or column.dtype.kind not in "OT":
         return column
-    if isinstance(column, np.ndarray) and column.dtype.kind in "OT":
-        cells = np.ascontiguousarray(column, dtype=object)
-        mask = mask_of(column)
-        return cells if mask is None else np.where(mask, np.array(None), cells)
-    return None
+    cells, mask = np.ascontiguousarray(column, dtype=object), mask_of(column)
+    return cells if mask is None else np.where(mask, np.array(None), cells)
 
 
 def mask_of(array: NDArray[Any]) -> NDArray[np.bool_] | None:
     mask = getattr(array, "mask", None)
     return mask if isinstance(mask, np.ndarray) and mask.ndim else None
-
-
-def array_numbers(array: NDArray[Any]) -> _core.Numbers:
-    data, dtype = np.asarray(array), array.dtype
-    if dtype.kind == "f" and dtype.itemsize not in (4, 8):
-        data = data.astype(np.float64 if dtype.itemsize > 8 else np.float32)
-    elif not dtype.isnative:
-        data = data.astype(dtype.newbyteorder("="))
-    return _core.Numbers(data, mask_of(array))

@@ -55,6 +55,7 @@ def refuse_empty(size: int) -> None:
 
 
 def blank_label_notes(categories: Categories) -> tuple[str, ...]:
-    if categories.values.dtype == object and not categories.declared and "" in categories.values:
+    values = categories.values
+    if values.dtype.kind == "O" and not categories.declared and "" in values.tolist():
         return ("The empty text counts as a label; pass missing='' if it means no label.",)
     return ()

@@ -1,5 +1,6 @@
 """Counts by item and category, and contingency tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from coincide import _core
 from coincide._errors import InputError, listing
 from coincide._inputs.categories import Categories, declare, resolve
 from coincide._inputs.columns import Codes, Column, concatenate, encode
-from coincide._inputs.containers import array_numbers, as_numeric, is_pandas, unwrap
+from coincide._inputs.containers import array_numbers, is_pandas, plain_objects, unwrap
 from coincide._inputs.contents import Contents, refuse_empty
 from coincide._inputs.frames import (
     check_lengths,
@@ -18,7 +19,7 @@ from coincide._inputs.frames import (
     named_columns,
     refuse_id_column,
 )
-from coincide._inputs.values import Values, to_list
+from coincide._inputs.values import Values, pandas_null, to_list
 from coincide._inputs.wide import grid_cells
 
 _MAX_TABLE_SIDE = 10_000
@@ -70,24 +71,25 @@ def _matrix(data: Any) -> tuple[NDArray[Any], Column | None]:
         refuse_empty(data.size)
         return data if isinstance(data, np.ma.MaskedArray) else np.asarray(data), None
     names = None
+    pieces: Sequence[Any]
     if is_frame(data):
-        columns = named_columns(data)
+        labels, columns = named_columns(data)
         refuse_empty(len(columns))
-        pieces = [unwrap(container) for _, container in columns]
-        refuse_id_column(columns[0][0], pieces)
-        names = encode(data.columns if is_pandas(data, "DataFrame") else [n for n, _ in columns])
+        pieces = list(map(unwrap, columns))
+        refuse_id_column(labels[0], list(pieces))
+        names = encode(data.columns if is_pandas(data, "DataFrame") else labels)
+        shape, row_major = (len(pieces[0]), len(pieces)), False
     else:
         pieces, shape, row_major = grid_cells(data)
-    floats = []
-    for piece in pieces:
-        if (numeric := as_numeric(piece)) is None:
-            raise InputError("counts must be numbers; for raw labels use from_wide or from_long")
-        floats.append(numeric.numbers.to_floats())
+    numbers = _core.joined_numbers(
+        data if pieces is data else list(map(plain_objects, pieces)), pandas_null()
+    )
+    if numbers is None:
+        raise InputError("counts must be numbers; for raw labels use from_wide or from_long")
     if names is not None:
-        check_lengths({name: len(cells) for (name, _), cells in zip(columns, floats, strict=True)})
-        shape, row_major = (len(floats[0]), len(floats)), False
+        check_lengths(dict(zip(labels, map(len, pieces), strict=True)))
     refuse_empty(shape[0] * shape[1])
-    return np.concatenate(floats).reshape(shape, order="C" if row_major else "F"), names
+    return numbers.to_floats().reshape(shape, order="C" if row_major else "F"), names
 
 
 def _scale(

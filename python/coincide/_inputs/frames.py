@@ -1,7 +1,8 @@
 """Named columns out of pandas, polars, Arrow and DuckDB tables and dicts."""
 
+import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,12 @@ _ITEM_NAMES, _RATER_NAMES = (
     for names in (("item", "task", "unit", "subject"), ("rater", "worker", "annotator", "coder"))
 )
 _ID_NAMES = {"", "id", "index", "unnamed: 0"} | _ITEM_NAMES | _RATER_NAMES
+_FEW_ROWS = 10_000
 
 
 def is_frame(data: object) -> bool:
-    return isinstance(data, Mapping) or (
-        not isinstance(data, np.ndarray | list | tuple)
-        and any(hasattr(data, name) for name in ("columns", "__arrow_c_stream__"))
+    return not isinstance(data, np.ndarray | list | tuple) and (
+        hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping) or hasattr(data, "columns")
     )
 
 
@@ -28,11 +29,13 @@ def has_row_ids(data: Any) -> bool:
     """Whether a frame's index names its rows. Unnamed integers only number them."""
     if not is_pandas(data, "DataFrame"):
         return False
-    return any(name is not None for name in data.index.names) or data.index.dtype.kind not in "iu"
+    return data.index.name is not None or data.index.dtype.kind not in "iu"
 
 
-def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[tuple[Any, Any]]:
-    """The wanted columns, or all, as (name, container). A query or stream is read once."""
+def named_columns(
+    data: Any, wanted: Iterable[Hashable] | None = None
+) -> tuple[list[Any], list[Any]]:
+    """The names and containers of the wanted columns, or all. A query or stream is read once."""
     try:
         names = None if wanted is None else list(dict.fromkeys(wanted))
     except TypeError:
@@ -41,21 +44,24 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[t
         ) from None
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
-    if hasattr(data, "collect_schema") and hasattr(data, "collect"):  # a polars query
-        check_names(data.collect_schema().names(), names)
+    if is_pandas(data, "DataFrame"):
+        present = data.columns.tolist()
+        places = range(len(present)) if names is None else find_names(present, names)
+        return names or present, [pandas_column(data, place) for place in places]
+    if isinstance(data, Mapping):
+        if names is not None:
+            find_names(list(data), names)
+        columns = list(data.values()) if names is None else [data[name] for name in names]
+        refuse_misaligned(columns)
+        return names or list(data), columns
+    if not hasattr(data, "get_column") and hasattr(data, "collect_schema"):  # a polars query
+        find_names(data.collect_schema().names(), names or [])
         data = (data if names is None else data.select(names)).collect()
-
-    if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
-        check_names(list(data.keys()), names)
-        found = list(data.items()) if names is None else [(name, data[name]) for name in names]
-        if isinstance(data, Mapping):
-            refuse_misaligned(column for _, column in found)
-        return found
-    if hasattr(data, "get_column"):  # polars: whole frames can hold types that do not export
-        check_names(data.columns, names)
-        return [(name, data.get_column(name)) for name in names or data.columns]
+    if hasattr(data, "get_column") and (names is not None or not _exports_whole(data)):
+        find_names(data.columns, names or [])
+        return names or data.columns, list(map(data.get_column, names or data.columns))
     if names is not None and hasattr(data, "sql_query"):  # DuckDB: leave other columns unread
-        check_names(data.columns, names)
+        find_names(data.columns, names)
         data = data.project(", ".join('"' + str(name).replace('"', '""') + '"' for name in names))
 
     table = from_arrow(data)
@@ -64,31 +70,56 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> list[t
             "expected a pandas, polars, pyarrow or DuckDB table, or a dict of columns, not "
             f"{type(data).__name__}"
         )
-    fields = [(field.name, field) for field in table.fields()]
-    check_names([name for name, _ in fields], names)
-    return fields if names is None else [(name, dict(fields)[str(name)]) for name in names]
+    present, fields = table.fields()
+    if names is None:
+        return present, fields
+    return names, [fields[place] for place in find_names(present, names)]
 
 
-def check_names(present: list[Any], wanted: list[Hashable] | None) -> None:
-    counts = Counter(present)
-    for name in wanted or ():
-        if counts[name] == 0:
+def pandas_column(frame: Any, place: int) -> Any:
+    """Making a Series of a short column takes longer than all the rest."""
+    if not hasattr(frame, "_get_column_array"):  # private, so a later pandas may lack it
+        return frame.iloc[:, place]
+    array = frame._get_column_array(place)
+    return np.asarray(array) if isinstance(array.dtype, np.dtype) else array
+
+
+def _exports_whole(frame: Any) -> bool:
+    """polars exports a frame faster than its columns, but may copy it, and not every type."""
+    polars = sys.modules.get("polars")
+    return (
+        polars is not None
+        and isinstance(frame, polars.DataFrame)
+        and frame.height <= _FEW_ROWS
+        and polars.Object not in set(map(type, frame.dtypes))
+    )
+
+
+def find_names(present: list[Any], wanted: Iterable[Hashable]) -> list[int]:
+    """The place of each wanted column."""
+    place_of = {name: place for place, name in enumerate(present)}
+    counts = None if len(place_of) == len(present) else Counter(present)
+    places = []
+    for name in wanted:
+        if name not in place_of:
             raise InputError(f"there is no column {name!r}; the columns are {listing(present, 30)}")
-        if counts[name] > 1:
+        if counts and counts[name] > 1:
             raise InputError(f"{counts[name]} columns are named {name!r}; rename all but one")
+        places.append(place_of[name])
+    return places
 
 
 def read_columns(data: Any, names: Iterable[Any]) -> dict[Any, Column]:
-    return encode_columns(named_columns(data, names))
+    return encode_columns(*named_columns(data, names))
 
 
-def encode_columns(pending: list[tuple[Any, Any]]) -> dict[Any, Column]:
-    """Empties the list as it goes, so that each column's source can be freed."""
-    columns = {}
-    while pending:
-        name, container = pending.pop(0)
-        columns[name] = encode(container)
-    check_lengths({name: len(column) for name, column in columns.items()})
+def encode_columns(names: list[Any], containers: list[Any]) -> dict[Any, Column]:
+    """Empties the containers as it goes, so that each column's source can be freed."""
+    columns, lengths = {}, {}
+    for name in names:
+        columns[name] = column = encode(containers.pop(0))
+        lengths[name] = len(column.codes)
+    check_lengths(lengths)
     return columns
 
 
@@ -120,12 +151,15 @@ def refuse_long_frame(names: Iterable[Any]) -> None:
         )
 
 
-def refuse_id_column(name: object, lines: Sequence[Any]) -> None:
-    """A first column of ids would pass for one more rater or category, and still give a number."""
+def refuse_id_column(name: object, lines: list[Any]) -> None:
+    """A first column of ids would pass for one more rater or category, and still give a number.
+
+    If that column has to be encoded, the result takes its place in `lines`.
+    """
     named_like_ids = isinstance(name, str) and name.lower() in _ID_NAMES
     if len(lines) < 2 or not (named_like_ids or as_numeric(lines[0]) is None):
         return
-    column = encode(lines[0])
+    column = lines[0] = encode(lines[0])
     if (2 if named_like_ids else 5) < len(column) == column.n_values:
         text = column.values.dtype == object
         if named_like_ids or (text and set(column.values).isdisjoint(encode(lines[1]).values)):

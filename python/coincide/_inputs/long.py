@@ -32,27 +32,28 @@ def read_long(
 ) -> Contents:
     check_choice("duplicates", duplicates, ("error", "first", "last"))
     item_names = list(item) if isinstance(item, list | tuple) else [item]
-    optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
+    optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold}
     names = {role: name for role, name in optional.items() if name is not None}
-    main = [*item_names, label, *([] if rater is None else [rater])]
-    if not item_names or any(main.count(name) > 1 for name in main):
+    main = [*item_names, label] if rater is None else [*item_names, label, rater]
+    if not item_names or sum(map(main.count, main)) > len(main):
         raise InputError("item, rater and label must name different columns")
 
-    pending = named_columns(data, [*main, *names.values()])
-    per_row = {} if time is None else {"time": to_times(dict(pending)[time], time)}
-    names.pop("time", None)
-    coded = {*main, *names.values()}
-    pending[:] = [(name, column) for name, column in pending if name in coded]
-    read = encode_columns(pending)
+    coded = [*main, *names.values()]
+    found, containers = named_columns(data, coded if time is None else [*coded, time])
+    per_row = {} if time is None else {"time": to_times(containers[found.index(time)], time)}
+    if per_row and time not in coded:
+        del found[-1], containers[-1]
+    read = encode_columns(found, containers)
     labels = read[label]
     refuse_empty(len(labels))
     if per_row:
         check_lengths({label: len(labels), time: len(per_row["time"])})
-    for name in [*item_names, *(names[r] for r in ("rater", "cluster", "by") if r in names)]:
-        refuse_null_ids(read[name], name, labels)
     columns = {role: read[name] for role, name in names.items()}
+    for name in (*item_names, rater, cluster, by):
+        if name is not None:
+            refuse_null_ids(read[name], name, labels)
     items = combine([read[name] for name in item_names])
-    del read, main
+    del read
     labels = labels.sorted()  # here, so that the unsorted codes are freed before the peak
     if "rater" in columns:
         columns["rater"] = columns["rater"].sorted()
@@ -80,7 +81,7 @@ def read_long(
         contents = contents._replace(
             data=contents.data.with_clusters(clusters.codes, clusters.n_values)
         )
-    return contents._replace(per_item=per_item)
+    return contents._replace(per_item=per_item) if per_item else contents
 
 
 def assemble(
@@ -96,7 +97,9 @@ def assemble(
     ordered = labels.ordered
     if categories is not None:
         labels = labels.in_use()
-    scale, code_map = resolve(labels.values, ordered, categories, missing)
+    scale, code_map = resolve(
+        labels.values, ordered, categories, missing, labels.dictionary.sorted_text
+    )
     codes = labels.codes if code_map is None else _core.remap(labels.codes, code_map)
     data, rows, n_repeats, n_conflicts, example = _core.Dataset.from_long(
         items.codes,

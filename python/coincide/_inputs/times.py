@@ -21,8 +21,8 @@ def to_times(data: Any, name: Hashable) -> NDArray[Any]:
         data = unwrap(data)
         if type(data) is np.ndarray and data.dtype.kind == "M":
             return data.astype("datetime64[us]")
-        if (numeric := as_numeric(data)) is not None:
-            return _finite(numeric.numbers.to_floats(), name)
+        if (numbers := as_numeric(data)) is not None:
+            return _finite(numbers.to_floats(), name)
         if (
             isinstance(data, ArrowColumn)
             and data.format.startswith("ts")

@@ -18,39 +18,39 @@ def object_array(values: Sequence[Any]) -> NDArray[Any]:
 class Values:
     """An array that is made only when read: millions of item ids rarely are."""
 
-    __slots__ = ("_array", "_take", "size", "strings")
+    __slots__ = ("_array", "_take", "size", "sorted_text", "strings")
 
     def __init__(self, size: int, take: Callable[[NDArray[Any] | None], NDArray[Any]]) -> None:
         self.size = size
         self._take = take  # positions, or None for all -> values
         self._array: NDArray[Any] | None = None
         self.strings: _core.Strings | None = None  # the UTF-8 bytes, if they are at hand
+        self.sorted_text = False
 
-    @classmethod
-    def of(cls, array: NDArray[Any]) -> "Values":
-        return cls(len(array), lambda positions: array if positions is None else array[positions])
+    @staticmethod
+    def of(array: NDArray[Any]) -> "Values":
+        return Values(len(array), lambda p: array if p is None else array[p])
 
-    @classmethod
-    def positions(cls, size: int) -> "Values":
-        return cls(size, lambda positions: np.arange(size) if positions is None else positions)
+    @staticmethod
+    def positions(size: int) -> "Values":
+        return Values(size, lambda positions: np.arange(size) if positions is None else positions)
 
-    @classmethod
-    def decoded(cls, strings: _core.Strings, encoding: str | None) -> "Values":
+    @staticmethod
+    def decoded(strings: _core.Strings, as_text: bool = True) -> "Values":
         def take(positions: NDArray[Any] | None) -> NDArray[Any]:
-            if positions is not None and len(positions) <= 1000:
-                return object_array([strings.decode(encoding, i, i + 1)[0] for i in positions])
-            everything = object_array(strings.decode(encoding, 0, len(strings)))
-            return everything if positions is None else everything[positions]
+            if positions is None or len(positions) <= size:
+                return strings.decode(positions, as_text)
+            return strings.decode(None, as_text).take(positions)
 
-        values = cls(len(strings), take)
-        values.strings = strings if encoding == "utf-8" else None
+        values = Values(size := len(strings), take)
+        values.strings = strings if as_text else None
         return values
 
     @property
     def array(self) -> NDArray[Any]:
         if self._array is None:
             self._array = self._take(None).view()
-            self._array.flags.writeable = False
+            self._array.setflags(write=False)
         return self._array
 
     def take(self, positions: NDArray[Any]) -> NDArray[Any]:

@@ -1,16 +1,16 @@
 """Items by raters, either way round."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._errors import InputError, check_choice
 from coincide._inputs.categories import resolve
-from coincide._inputs.columns import Column, concatenate, encode, merge_dictionaries
-from coincide._inputs.containers import as_numeric, is_pandas, unwrap
+from coincide._inputs.cells import Cells, any_cells, encode_cells, plain_cells
+from coincide._inputs.columns import Column
+from coincide._inputs.containers import is_pandas, unwrap
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
 from coincide._inputs.frames import (
     check_lengths,
@@ -21,24 +21,24 @@ from coincide._inputs.frames import (
     refuse_long_frame,
     refuse_misaligned,
 )
-from coincide._inputs.values import Values, object_array
+from coincide._inputs.values import Values, object_array, pandas_null
 
-_BYTE_VALUES = 255
-_SLAB = 1 << 20  # cells encoded at a time on the way to bytes
+_FEW_COLUMNS = 100  # past these, taking pandas' columns one by one is slower than all at once
 
 
 def read_wide(data: Any, rows: str, categories: Any, missing: Any) -> Contents:
     check_choice("rows", rows, ("items", "raters"))
-    row_ids = column_ids = None
     if is_frame(data):
-        pieces, shape, row_major, row_ids, column_ids = _frame_cells(data)
+        cells, row_major, row_ids, column_ids = _frame_cells(data, categories is not None)
+        numbered = rows != "items" or not has_row_ids(data)
     else:
-        pieces, shape, row_major = grid_cells(data)
-    ids = row_ids or Values.positions(shape[0]), column_ids or Values.positions(shape[1])
+        pieces, (n_rows, n_columns), row_major = grid_cells(data)
+        refuse_empty(n_rows * n_columns)
+        cells = encode_cells(pieces, categories is not None, nested=pieces is data)
+        row_ids, column_ids, numbered = Values.positions(n_rows), Values.positions(n_columns), True
     if rows == "items":
-        contents = _build(pieces, ids[0], ids[1], row_major, categories, missing)
-        return contents._replace(numbered=False) if has_row_ids(data) else contents
-    return _build(pieces, ids[1], ids[0], not row_major, categories, missing)
+        return _build(cells, row_ids, column_ids, row_major, categories, missing, numbered)
+    return _build(cells, column_ids, row_ids, not row_major, categories, missing, numbered)
 
 
 def read_pair(first: Any, second: Any, categories: Any, missing: Any) -> Contents:
@@ -48,34 +48,37 @@ def read_pair(first: Any, second: Any, categories: Any, missing: Any) -> Content
     n_items = len(pieces[0])
     if len(pieces[1]) != n_items:
         check_lengths({"a": n_items, "b": len(pieces[1])})
-    return _build(
-        pieces, Values.positions(n_items), Values.positions(2), False, categories, missing
-    )
+    refuse_empty(n_items)
+    cells = encode_cells(pieces, categories is not None)
+    return _build(cells, Values.positions(n_items), Values.positions(2), False, categories, missing)
 
 
 def _line(data: Any) -> Any:
     return data if isinstance(data, Column) else unwrap(data)
 
 
-def grid_cells(data: Any) -> tuple[list[Any], tuple[int, int], bool]:
-    """Columns that hold all the cells end to end, the shape, and whether rows are adjacent."""
-    if isinstance(data, list | tuple):
+def grid_cells(data: Any) -> tuple[Sequence[Any], tuple[int, int], bool]:
+    """Columns that hold all the cells end to end, the shape, and whether rows are adjacent.
+
+    Nested lists are their own columns.
+    """
+    if isinstance(data, (list, tuple)):
         refuse_empty(len(data))
-        if (cells := _core.flatten(data)) is not None:
-            return [cells], (len(data), len(data[0])), True
+        if _core.is_rectangle(data):
+            return data, (len(data), len(data[0])), True
         if len(data) < 100 or not _are_alike_arrays(data):
             refuse_misaligned(data)
             lines = [_line(row) for row in data]
             check_lengths({f"row {i}": len(line) for i, line in enumerate(lines)})
             return lines, (len(lines), len(lines[0])), True
-    array = data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
+    array = data if type(data) is np.ndarray or np.ma.isMA(data) else np.asarray(data)
     if array.ndim != 2:
         raise InputError(
             f"expected a 2-D array, nested lists or a frame, not {type(data).__name__} of shape "
             f"{array.shape}; for one row a label use from_long"
         )
-    shape = array.shape[0], array.shape[1]
-    if array.flags.c_contiguous or array.size < 10_000:
+    shape: Any = array.shape
+    if array.size < 10_000 or array.flags.c_contiguous:
         return [array.ravel()], shape, True
     if array.flags.f_contiguous:
         return [array.T.ravel()], shape, False
@@ -86,93 +89,61 @@ def _are_alike_arrays(rows: Sequence[Any]) -> bool:
     return set(map(type, rows)) == {np.ndarray} and len({(r.dtype, r.shape) for r in rows}) == 1
 
 
-def _frame_cells(frame: Any) -> tuple[list[Any], tuple[int, int], bool, Values | None, Values]:
-    row_ids = None
-    if is_pandas(frame, "DataFrame"):
-        refuse_empty(frame.size)
-        index, names = frame.index, frame.columns
-        refuse_long_frame(names[:100])
-        row_ids = Values(len(index), lambda p: (index if p is None else index[p]).to_numpy())
-        if frame.size < 100_000 or len(names) > 100:  # taking columns one by one would be slower
-            dtypes = set(frame.dtypes)
-            if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
-                array = frame.to_numpy()
-                refuse_id_column(names[0], list(array.T[:2]))
-                return *grid_cells(array), row_ids, Values.of(names.to_numpy())
-    columns = named_columns(frame)
-    refuse_empty(len(columns))
-    refuse_long_frame(name for name, _ in columns)
-    lines = [_line(container) for _, container in columns]
-    check_lengths({name: len(line) for (name, _), line in zip(columns, lines, strict=True)})
-    refuse_id_column(columns[0][0], lines)
-    column_ids = Values.of(object_array([name for name, _ in columns]))
-    return lines, (len(lines[0]), len(lines)), False, row_ids, column_ids
+def _frame_cells(frame: Any, declared: bool) -> tuple[Cells, bool, Values, Values]:
+    """The cells, whether rows are adjacent, and the ids of the rows and of the columns."""
+    if not is_pandas(frame, "DataFrame"):
+        names, columns = named_columns(frame)
+        cells, n_rows = _column_cells(names, columns, declared)
+        column_ids = Values(len(names), lambda p: object_array(names)[... if p is None else p])
+        return cells, False, Values.positions(n_rows), column_ids
+    row_ids, column_ids = _index_values(frame.index), _index_values(frame.columns)
+    refuse_empty(row_ids.size * column_ids.size)
+    dtypes = set(frame.dtypes) if column_ids.size > _FEW_COLUMNS else set()
+    if len(dtypes) != 1 or not isinstance(dtypes.pop(), np.dtype):
+        return _column_cells(*named_columns(frame), declared)[0], False, row_ids, column_ids
+    array = frame.to_numpy()
+    refuse_long_frame(frame.columns[:100])
+    refuse_id_column(frame.columns[0], list(array.T[:2]))
+    pieces, _, row_major = grid_cells(array)
+    return encode_cells(pieces, declared), row_major, row_ids, column_ids
+
+
+def _index_values(index: Any) -> Values:
+    return Values(len(index), lambda p: (index if p is None else index[p]).to_numpy())
+
+
+def _column_cells(names: list[Any], columns: list[Any], declared: bool) -> tuple[Cells, int]:
+    refuse_empty(len(names))
+    refuse_long_frame(names)
+    lines = columns if set(map(type, columns)) == {_core.ArrowColumn} else list(map(_line, columns))
+    if len(lengths := set(map(len, lines))) > 1:
+        check_lengths(dict(zip(names, map(len, lines), strict=True)))
+    refuse_empty(n_rows := lengths.pop())
+    numbers = _core.joined_numbers(lines, pandas_null())
+    cells = plain_cells(lines, numbers)
+    if cells is None or len(cells[1]) >= n_rows:  # with fewer values, no column is all different
+        refuse_id_column(names[0], lines)
+    return cells or any_cells(lines, numbers, declared), n_rows
 
 
 def _build(
-    pieces: list[Any],
+    cells: Cells,
     items: Values,
     raters: Values,
     item_major: bool,
     categories: Any,
     missing: Any,
+    numbered: bool = True,
 ) -> Contents:
-    refuse_empty(items.size * raters.size)
-    cells, values, ordered = _small_numbers(pieces) or _any_labels(pieces, categories is not None)
-    scale, code_map = resolve(values, ordered, categories, missing)
-    shape = scale.size, items.size, raters.size, item_major
-    if isinstance(cells, _core.Bytes):
-        data = _core.Dataset.from_bytes(cells, code_map, *shape)
+    codes, values, ordered, sorted_text = cells
+    scale, code_map = resolve(values, ordered, categories, missing, sorted_text)
+    size = len(scale.values)
+    shape = size, items.size, raters.size, item_major
+    if isinstance(codes, _core.Bytes):
+        data = _core.Dataset.from_bytes(codes, code_map, *shape)
     else:
         data = _core.Dataset.from_cells(
-            cells if code_map is None else _core.remap(cells, code_map), *shape
+            codes if code_map is None else _core.remap(codes, code_map), *shape
         )
-    refuse_empty(data.totals()[1] if scale.declared else scale.size)
-    return Contents(data, scale, items, raters, blank_label_notes(scale), numbered=True)
-
-
-def _small_numbers(pieces: list[Any]) -> tuple[_core.Bytes, NDArray[Any], bool] | None:
-    numbers, all_bool = [], True
-    for piece in pieces:
-        if (numeric := as_numeric(piece)) is None:
-            return None
-        numbers.append(numeric.numbers)
-        all_bool &= numeric.is_bool
-    if (cells := _core.Bytes.encode(numbers)) is None:
-        return None
-    return cells, cells.numbers().astype(bool) if all_bool else cells.numbers(), False
-
-
-def _any_labels(
-    pieces: list[Any], declared: bool
-) -> tuple[_core.Bytes | NDArray[np.uint32], NDArray[Any], bool]:
-    ordered = False
-
-    def encoded(piece: Any) -> Column:
-        nonlocal ordered
-        column = encode(piece)
-        ordered |= column.ordered
-        return column.in_use() if declared else column
-
-    narrowed, dictionaries = [], []
-    for slab in _slabs(pieces):
-        column = encoded(slab)
-        if column.n_values > _BYTE_VALUES:
-            break
-        narrowed.append(_core.Bytes.from_codes(column.codes))
-        dictionaries.append(Column(np.empty(0, np.uint32), column.dictionary, column.ordered))
-    else:
-        column, maps = merge_dictionaries(dictionaries)
-        if column.n_values <= _BYTE_VALUES:
-            return _core.Bytes.join(narrowed, maps), column.values, ordered
-    if len(pieces) > 1 or slab is not pieces[0]:
-        column = concatenate([encoded(piece) for piece in pieces])
-    return column.codes, column.values, ordered
-
-
-def _slabs(pieces: list[Any]) -> Iterator[Any]:
-    for piece in pieces:
-        if isinstance(piece, np.ndarray) and len(piece) > _SLAB:
-            yield from (piece[start : start + _SLAB] for start in range(0, len(piece), _SLAB))
-        else:
-            yield piece
+    refuse_empty(data.totals()[1] if scale.declared else size)
+    return Contents(data, scale, items, raters, blank_label_notes(scale), numbered=numbered)

@@ -1,6 +1,7 @@
 """Arrays as the peers take them -> the core's data."""
 
 import warnings
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -35,14 +36,12 @@ def as_array(data: Any) -> NDArray[Any]:
 
 def _plain_rows(rows: Any) -> NDArray[Any] | None:
     """The cells of nested lists of numbers or of text, read faster than numpy reads them."""
-    if not rows or not (cells := _core.flatten(rows)):
+    if not rows or not _core.is_rectangle(rows) or not rows[0]:
         return None
-    if (found := _core.objects_as_numbers(cells, None)) is None:
-        return None if _core.objects_as_strings(cells, None) is None else object_array(cells)
-    numbers, gaps = found
-    if gaps is not None:
-        return np.where(gaps, np.nan, numbers)
-    return numbers.view(bool) if numbers.itemsize == 1 else numbers
+    if (numbers := _core.joined_numbers(rows, None)) is not None:
+        return numbers.to_array()
+    is_text = _core.encode_texts(rows, None) is not None
+    return object_array(list(chain.from_iterable(rows))) if is_text else None
 
 
 def is_masked(data: Any) -> bool:

@@ -26,10 +26,10 @@ Pairs = Sequence[tuple[Any, Any]]
 
 
 def _encode_ids(ids: list[Any]) -> Column:
-    if (text := _core.objects_as_strings(ids, None)) is not None:
-        column = Column(text[0], Values.decoded(text[1], "utf-8"))
-    elif (numbers := _core.objects_as_numbers(ids, None)) is not None:
-        column = Column(*_core.Numbers(*numbers).encode())
+    if (text := _core.encode_texts([ids], None)) is not None:
+        column = Column(text[0], Values.decoded(text[1]))
+    elif (numbers := _core.numbers_of(ids, None)) is not None:
+        column = Column(*numbers.encode())
     else:
         codes, found = _core.objects_by_equality(tuple(ids))
         column = Column(codes, object_array(found))

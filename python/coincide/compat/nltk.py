@@ -12,6 +12,7 @@ import numpy as np
 
 from coincide import _core
 from coincide._errors import InputError
+from coincide._inputs.containers import array_numbers
 from coincide.compat import _annotations
 from coincide.compat._annotations import DEFAULT_DISTANCE, LabelDistance
 from coincide.compat._peers import Declined, original
@@ -235,7 +236,7 @@ class AnnotationTask:
         if (counts % 1).any():
             raise Declined(InputError("the frequencies must be whole numbers"))
         distance = _annotations.alpha_distance(self.distance, list(label_freqs), lambda: counts > 0)
-        pool = _core.Dataset.from_counts(_core.Numbers(counts), len(counts))
+        pool = _core.Dataset.from_counts(array_numbers(counts), len(counts))
         return _core.Fit(_core.krippendorff_alpha(distance), pool).expected
 
     @_or_original
