@@ -1,11 +1,13 @@
-"""Timing and Markdown tables, shared by the benchmark scripts."""
+"""Timing, memory and Markdown tables, shared by the benchmark scripts."""
 
+import ctypes
 import gc
 import math
 import os
 import platform
 import time
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -32,6 +34,26 @@ def best_time(work: Callable[[], Any], *, budget: float = 0.3, min_runs: int = 3
     finally:
         gc.enable()
     return Timing(best, result)
+
+
+def peak_memory(work: Callable[[], Any]) -> int:
+    """The most bytes that `work` has resident beyond what was there before. Linux only."""
+    import numpy as np
+
+    import coincide as co
+
+    def resident_peak() -> int:
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+    # Freed pages would be reused uncounted, so the core's are taken and malloc's returned.
+    ballast = co.Ratings.from_wide(np.zeros((2, 1 << 25), np.uint8), rows="raters")
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = resident_peak()
+    work()
+    peak = resident_peak()
+    del ballast
+    return peak - before
 
 
 def format_seconds(seconds: float) -> str:

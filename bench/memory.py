@@ -5,17 +5,15 @@ python bench/memory.py long       # the cases whose name holds a word
 """
 
 import argparse
-import ctypes
 import multiprocessing
 import subprocess
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import speed
 import workloads
-from harness import describe_machine, format_number, format_seconds, markdown_table
+from harness import describe_machine, format_number, format_seconds, markdown_table, peak_memory
 
 IMPORT_TARGET = 0.030
 
@@ -62,19 +60,9 @@ CASES = {
 }
 
 
-def resident_peak():
-    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-
-
 def peak_above_input(name, n_items):
     CASES[name].prepare(100)()  # Lazy imports are no part of the cost.
-    job = CASES[name].prepare(n_items)
-    # Pages that the simulation freed would otherwise be reused without being counted.
-    ctypes.CDLL(None).malloc_trim(0)
-    Path("/proc/self/clear_refs").write_text("5")
-    before = resident_peak()
-    job()
-    return resident_peak() - before
+    return peak_memory(CASES[name].prepare(n_items))
 
 
 def in_fresh_process(function, *arguments):

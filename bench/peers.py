@@ -22,6 +22,12 @@ def sklearn_cohen(a, b, weights=None):
     return cohen_kappa_score(a, b, weights=weights)
 
 
+def sklearn_table(a, b):
+    from sklearn.metrics import confusion_matrix
+
+    return confusion_matrix(a, b)
+
+
 def statsmodels_fleiss(items_by_raters):
     from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 

@@ -3,11 +3,13 @@
 python bench/sweep.py                                     # everything
 python bench/sweep.py long/polars gwet --sizes 1e5 1e6    # rows whose group/name holds a word
 python bench/sweep.py pairs --shapes labels --peers       # the fastest peer beside each cell
+python bench/sweep.py long --sizes 1e6 1e7 --memory       # peak bytes a label instead
 """
 
 import argparse
 import importlib
 import statistics
+import subprocess
 import sys
 import tempfile
 import warnings
@@ -16,18 +18,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import coincide as co
-from harness import best_time, describe_machine, format_number, markdown_table
-from sweep_cases import GROUPS, SHAPES, Data
+from harness import best_time, describe_machine, format_number, markdown_table, peak_memory
+from sweep_cases import GROUPS
+from sweep_shapes import SHAPES, Data
 
 CLIFF = 5
 SCALING = 1.3
 """Ten times the data may take thirteen times as long, once past the cache."""
 PAST_CACHE = 1_000_000
-LONG_ENOUGH = 0.25
-"""Seconds, from which one run is trusted."""
+LONG_ENOUGH = 3
+"""Seconds, from which one run is trusted. The first may pay for an import or for cold memory."""
 PEER_MODULES = ("evalica", "pingouin", "sklearn.metrics", "statsmodels.stats.inter_rater")
 LEGEND = f"""\
-Nanoseconds a label (a cell, for wide data), building `Ratings` included. Blank: does not apply.
+Nanoseconds or peak bytes a label (a cell, for wide data), building `Ratings` included.
+Blank: does not apply.
 `!` over {CLIFF}x the median of its row; `^` over {CLIFF}x the median of its column;
 `+` over {SCALING}x its cost at the size before, from {PAST_CACHE:,} labels up;
 `(n)` the fastest peer, `<` if that beats us; `~` too slow to run, so the size before is shown,
@@ -39,21 +43,33 @@ class Result(NamedTuple):
     n_labels: int
     peer: float | None = None
     measured: bool = True
+    bytes: float | None = None
+
+    @property
+    def cost(self):
+        return self.nanoseconds if self.bytes is None else self.bytes
 
 
-def nanoseconds(work, n_labels):
+def seconds_of(work):
     seconds = best_time(work, budget=0, min_runs=1).seconds
-    if seconds < LONG_ENOUGH:  # The first call may have paid for an import or cold memory.
-        seconds = min(seconds, best_time(work, budget=0.01, min_runs=1).seconds)
-    return seconds * 1e9 / n_labels
+    if seconds < LONG_ENOUGH:
+        seconds = min(seconds, best_time(work, budget=0.02, min_runs=1 + (seconds < 1)).seconds)
+    return seconds
 
 
-def measure(prepare, data, previous, growth, options):
+def fastest_peer(cell, known):
+    """Nanoseconds a label. `known` keeps each peer's seconds on this data."""
+    keys = {(work.func, *work.keywords.items()): work for work in cell.peers}
+    known |= {key: seconds_of(work) for key, work in keys.items() if key not in known}
+    return min((known[key] * 1e9 / cell.n_labels for key in keys), default=None)
+
+
+def measure(prepare, data, previous, growth, known_peers, options):
     """A Result, or the text to show. `previous` is the same for `growth` times less data."""
 
     def too_slow(cost):
         seconds = cost * previous.n_labels * growth / 1e9
-        return data.size >= PAST_CACHE and seconds > options.patience
+        return data.size > PAST_CACHE and seconds > options.patience
 
     if type(previous) is not Result:
         previous = Result(0, 0)
@@ -62,12 +78,19 @@ def measure(prepare, data, previous, growth, options):
     if not (cell := prepare(data)):
         return ""
     try:
-        ours = nanoseconds(cell.ours, cell.n_labels)
+        if options.memory:
+            seconds, peak = best_time(lambda: peak_memory(cell.ours), budget=0, min_runs=1)
+            return Result(seconds * 1e9 / cell.n_labels, cell.n_labels, bytes=peak / cell.n_labels)
+        ours = seconds_of(cell.ours) * 1e9 / cell.n_labels
     except co.InputError:
         return "refused"
+    except subprocess.CalledProcessError as failure:
+        if failure.returncode == 2:
+            return "refused"
+        raise
     peer = previous.peer
     if options.peers and not too_slow(peer or 0):
-        peer = min((nanoseconds(work, cell.n_labels) for work in cell.peers), default=None)
+        peer = fastest_peer(cell, known_peers) or peer
     return Result(ours, cell.n_labels, peer)
 
 
@@ -78,9 +101,12 @@ def measure_size(size, rows, shapes, before, growth, options):
         print(f"{size:,} labels, {shape}".ljust(40), end="\r", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
             data = Data(SHAPES[shape], size, Path(folder))
+            known_peers = {}
             for group, name in rows:
                 key = group, name, shape
-                results[key] = measure(GROUPS[group][name], data, before.get(key), growth, options)
+                results[key] = measure(
+                    GROUPS[group][name], data, before.get(key), growth, known_peers, options
+                )
     return results
 
 
@@ -89,19 +115,19 @@ def describe(key, results, before):
     result = results[key]
     if isinstance(result, str):
         return result
-    timed = {other: r.nanoseconds for other, r in results.items() if type(r) is Result}
+    timed = {other: r.cost for other, r in results.items() if type(r) is Result}
     row = statistics.median(timed[other] for other in timed if other[:2] == key[:2])
     column = statistics.median(timed[other] for other in timed if other[::2] == key[::2])
     previous = before.get(key)
     marks = {
         "~": not result.measured,
-        "!": result.nanoseconds > CLIFF * row,
-        "^": result.nanoseconds > CLIFF * column,
-        "+": type(previous) is Result and result.nanoseconds > SCALING * previous.nanoseconds,
+        "!": result.cost > CLIFF * row,
+        "^": result.cost > CLIFF * column,
+        "+": type(previous) is Result and result.cost > SCALING * previous.cost,
         "<": result.peer is not None and result.peer < result.nanoseconds,
     }
     peer = "" if result.peer is None else f" ({format_number(result.peer)})"
-    return format_number(result.nanoseconds) + "".join(filter(marks.get, marks)) + peer
+    return format_number(result.cost) + "".join(filter(marks.get, marks)) + peer
 
 
 def main():
@@ -110,6 +136,7 @@ def main():
     parser.add_argument("--shapes", nargs="+", default=[""], help="words of the shapes' names")
     parser.add_argument("--sizes", nargs="+", type=float, default=[1e2, 1e5, 1e6, 1e7])
     parser.add_argument("--peers", action="store_true", help="time other libraries too (slow)")
+    parser.add_argument("--memory", action="store_true", help="not for commands; Linux only")
     parser.add_argument(
         "--patience",
         type=float,

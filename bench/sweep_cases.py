@@ -1,12 +1,11 @@
-"""What `sweep.py` times: shapes of data, containers and public functions, one line each."""
+"""What `sweep.py` times: containers, public functions and commands, one line each."""
 
 import operator
+import pickle
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,87 +17,13 @@ import peers
 import workloads
 
 
-class Shape(NamedTuple):
-    raters: int = 5
-    categories: int | None = 5
-    """None for continuous scores."""
-    missing: float = 0
-    skewed: bool = False
-    pool: int | None = None
-    """The number of workers that each item's raters come from. Such data is only ever long."""
-    shuffled: bool = True
-    ids: Callable = np.asarray
-
-
-SHAPES = {
-    "plain": Shape(),
-    "2 raters": Shape(raters=2),
-    "50 raters": Shape(raters=50),
-    "5k raters": Shape(raters=5000),
-    "2 labels": Shape(categories=2),
-    "30 labels": Shape(categories=30),
-    "5k labels": Shape(categories=5000),
-    "scores": Shape(categories=None),
-    "95% gaps": Shape(raters=50, missing=0.95),
-    "skewed": Shape(skewed=True),
-    "crowd": Shape(pool=20_000),
-    "sorted": Shape(pool=20_000, shuffled=False),
-    "64-bit ids": Shape(pool=20_000, ids=workloads.sparse_ids),
-    "UUIDs": Shape(pool=20_000, ids=workloads.uuid_ids),
-    "URL ids": Shape(pool=20_000, ids=partial(workloads.text_ids, prefix="https://a.example/" * 3)),
-}
-
-
-@dataclass
-class Data:
-    """One shape at one size. Each form is made when first needed."""
-
-    shape: Shape
-    size: int
-    folder: Path
-
-    @property
-    def level(self):
-        return "nominal" if self.shape.categories else "interval"
-
-    @cached_property
-    def wide(self):
-        """`size` cells, so a shape with gaps has fewer labels. Never under ten items."""
-        raters = min(self.shape.raters, self.size // 10)
-        if not self.shape.categories:
-            return workloads.wide_scores(self.size // raters, raters)
-        options = {"missing": self.shape.missing, "skewed": self.shape.skewed}
-        return workloads.wide_labels(self.size // raters, raters, self.shape.categories, **options)
-
-    @cached_property
-    def long(self):
-        """A polars frame."""
-        shape = self.shape
-        columns = workloads.long_columns(self.wide, pool=shape.pool, shuffled=shape.shuffled)
-        return pl.DataFrame(columns | {key: shape.ids(columns[key]) for key in ("item", "rater")})
-
-    @cached_property
-    def annotated(self):
-        """`long` with a cluster, a group, a gold label and a time for each row."""
-        key = pl.col("item").hash()
-        cluster = key % max(5, len(self.wide) // 4)
-        gold = pl.col("label").first().over("item")
-        return self.long.with_columns(
-            cluster=cluster, group=key % 4, gold=gold, time=pl.int_range(pl.len())
-        )
-
-    def file(self, suffix):
-        path = self.folder / f"ratings.{suffix}"
-        getattr(self.long, f"write_{suffix}")(path)
-        return path
-
-
 class Cell(NamedTuple):
     """What to time, the number of cells or rows that it reads, and the same job by peers."""
 
     ours: Callable
     n_labels: int
     peers: tuple = ()
+    """Partial functions of the data; each is timed once for all the rows that name it."""
 
 
 def wide_alpha_peers(data, level):
@@ -110,7 +35,7 @@ def wide_alpha_peers(data, level):
         peers.evalica_alpha: n_values <= 5000 and n_values * len(data.wide) <= 1e8,
         peers.krippendorff_alpha: n_values**2 * len(data.wide) <= 1e7,
     }
-    return tuple(partial(peer, data.wide.T, level) for peer in usable if usable[peer])
+    return tuple(partial(peer, data.wide.T, level=level) for peer in usable if usable[peer])
 
 
 def holds_exactly(data, dtype):
@@ -119,15 +44,17 @@ def holds_exactly(data, dtype):
     return data.wide.dtype.kind == "i" and data.shape.categories <= np.iinfo(dtype).max
 
 
-def wide(convert, applies=lambda data: True):
+def wide(convert, applies=lambda data: True, level=None):
     def prepare(data):
         if data.shape.pool or not applies(data):
             return None
         given = convert(data.wide)
         return Cell(
-            lambda: co.krippendorff_alpha(co.Ratings.from_wide(given, rows="items"), data.level),
+            lambda: co.krippendorff_alpha(
+                co.Ratings.from_wide(given, rows="items"), level or data.level
+            ),
             data.wide.size,
-            wide_alpha_peers(data, data.level),
+            () if level else wide_alpha_peers(data, data.level),
         )
 
     return prepare
@@ -159,9 +86,39 @@ def file(suffix, job=lambda path, level: co.krippendorff_alpha(co.read(path), le
     return lambda data: Cell(partial(job, data.file(suffix), data.level), len(data.long))
 
 
-def report(path, level):
-    arguments = [sys.executable, "-m", "coincide", "report", path, "--level", level, "--json"]
-    subprocess.run(arguments, check=True, capture_output=True)
+def command(name, *options):
+    def run(path, level):
+        arguments = [sys.executable, "-m", "coincide", name, path, *options]
+        if name != "consensus":
+            arguments += ["--level", level]
+        subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+    return file("csv", run)
+
+
+def preferences(form, call=co.krippendorff_alpha):
+    def prepare(data):
+        given, load = getattr(data, form), getattr(co.Ratings, f"from_{form}")
+        return Cell(lambda: call(load(given)), len(given))
+
+    return lambda data: prepare(data) if data.shape.categories in (2, 5) else None
+
+
+def through_dask(data):
+    import dask.dataframe as dd
+
+    frame = dd.from_pandas(data.long.to_pandas(), npartitions=4)
+    return Cell(lambda: co.krippendorff_alpha(co.dask.tally(frame), data.level), len(data.long))
+
+
+def sets(level):
+    """Label k is the set of the bits of k + 1."""
+
+    def as_sets(labels):
+        bits = [frozenset(b for b in range(13) if k + 1 >> b & 1) for k in range(labels.max() + 1)]
+        return np.array(bits, object)[labels]
+
+    return wide(as_sets, has_whole_labels, level)
 
 
 def pairs(convert):
@@ -169,9 +126,7 @@ def pairs(convert):
         if not is_narrow(data) or not has_whole_labels(data):
             return None
         a, b = map(convert, data.wide[:, :2].T.copy())
-        return Cell(
-            partial(co.cohen_kappa, a, b), 2 * len(a), (partial(peers.sklearn_cohen, a, b),)
-        )
+        return Cell(partial(co.cohen_kappa, a, b), 2 * len(a), sklearn(None)(data))
 
     return prepare
 
@@ -181,6 +136,13 @@ def counts(data):
         return None
     given = np.column_stack([(data.wide == k).sum(axis=1) for k in range(data.shape.categories)])
     return Cell(lambda: co.krippendorff_alpha(co.Ratings.from_counts(given)), given.size)
+
+
+def table(data):
+    if data.shape.raters != 2:
+        return None
+    given = co.contingency_table(*data.wide.T).matrix
+    return Cell(lambda: co.cohen_kappa(co.Ratings.from_table(given)), data.wide.size)
 
 
 def function(call, peers_of=lambda data: (), *, raters=None, **columns):
@@ -212,8 +174,14 @@ def alpha(level, **options):
 
 def sklearn(weights):
     return lambda data: (
-        (partial(peers.sklearn_cohen, *data.wide.T[:2], weights),) if has_whole_labels(data) else ()
+        (partial(peers.sklearn_cohen, *data.wide.T[:2], weights=weights),)
+        if has_whole_labels(data)
+        else ()
     )
+
+
+def confusion(data):
+    return (partial(peers.sklearn_table, *data.wide.T[:2]),) if has_whole_labels(data) else ()
 
 
 def statsmodels(data):
@@ -227,6 +195,12 @@ def pingouin(data):
 
 def interval_alpha(ratings):
     return co.krippendorff_alpha(ratings, "interval")
+
+
+def add_halves(ratings):
+    first = ratings.raters[:1]
+    halves = ratings.select(raters=first).tally(), ratings.drop(raters=first).tally()
+    return co.Tally.combine(halves, assume_disjoint=True)
 
 
 INTEGER_TYPES = ("int64", "int32", "int16", "int8", "uint64", "uint32", "uint16", "uint8")
@@ -245,6 +219,8 @@ GROUPS = {
         "polars": wide(partial(pl.DataFrame, orient="row")),
         "pyarrow": wide(lambda labels: pl.DataFrame(labels, orient="row").to_arrow()),
         "counts": counts,
+        "sets, Jaccard": sets("jaccard"),
+        "sets, MASI": sets("masi"),
     },
     "long": {
         "numpy": long(lambda data: {column.name: column.to_numpy() for column in data.long}),
@@ -253,6 +229,11 @@ GROUPS = {
         "pandas categorical": long(lambda data: data.long.to_pandas().astype("category")),
         "polars": long(lambda data: data.long),
         "pyarrow": long(lambda data: data.long.to_arrow()),
+    },
+    "preferences": {
+        "from_pairs": preferences("pairs"),
+        "from_rankings": preferences("rankings"),
+        "position_bias": preferences("pairs", lambda r: co.position_bias(r)),
     },
     "pairs": {
         "int64": pairs(np.asarray),
@@ -265,16 +246,22 @@ GROUPS = {
         ),
         "pandas str": pairs(lambda labels: pd.Series(workloads.text_list(labels))),
         "polars str": pairs(lambda labels: workloads.text_ids(labels, "label_")),
+        "from_table": table,
     },
     "files": {
         "read CSV": file("csv"),
         "read Parquet": file("parquet"),
-        "coincide report": file("csv", report),
+    },
+    "commands": {
+        "report": command("report", "--json"),
+        **{name: command(name) for name in ("raters", "items", "consensus")},
+        "Dask": through_dask,
     },
     "coefficients": {
         **{f"alpha {name}": alpha(name) for name in ("nominal", "ordinal", "interval", "ratio")},
         "alpha polar": function(lambda r: co.krippendorff_alpha(r, "polar")),
         "alpha circular": alpha("circular", period=5000),
+        "alpha by function": function(lambda r: co.krippendorff_alpha(r, operator.ne)),
         "percent_agreement": function(co.percent_agreement),
         "cohen_kappa": function(co.cohen_kappa, sklearn(None), raters=2),
         "cohen linear": function(
@@ -288,10 +275,16 @@ GROUPS = {
         "gwet_ac": function(co.gwet_ac),
         "gwet quadratic": function(partial(co.gwet_ac, weights="quadratic")),
         "icc": function(lambda r: co.icc(r, "A,1"), pingouin),
-        "tally": function(lambda r: co.krippendorff_alpha(r.tally(), "interval")),
         "kappa_indices": function(co.kappa_indices, raters=2),
-        "contingency_table": function(co.contingency_table, raters=2),
+        "contingency_table": function(co.contingency_table, confusion, raters=2),
         "coincidence_matrix": function(co.coincidence_matrix),
+    },
+    "ratings": {
+        "drop": function(lambda r: interval_alpha(r.drop(raters=r.raters[:1]))),
+        "pickle": function(lambda r: pickle.loads(pickle.dumps(r))),
+        "tally": function(lambda r: interval_alpha(r.tally())),
+        "tally, pickled": function(lambda r: pickle.loads(pickle.dumps(r.tally()))),
+        "tallies, added": function(add_halves),
     },
     "uncertainty": {
         "standard_error": function(lambda r: interval_alpha(r).standard_error),
