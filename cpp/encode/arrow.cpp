@@ -63,6 +63,7 @@ void load_by_offsets(const ArrowArray& array, size_t first, size_t n, size_t las
   const void* offsets = array.buffers[1];
   const auto* data = static_cast<const char*>(array.buffers[2]);
   const auto limit = element<Position>(offsets, last);
+  prefetch_page_ahead(static_cast<const char*>(offsets) + first * sizeof limit, n * sizeof limit);
   for (size_t i = 0; i < n; ++i) {
     const auto begin = element<Position>(offsets, first + i);
     const auto end = element<Position>(offsets, first + i + 1);
@@ -198,6 +199,7 @@ StringLoader ArrowColumn::string_loader() const {
       const std::uint8_t* valid = chunk.validity();
       for (size_t i = 0; width && i < m; ++i) out[i] = {cells + width * (start + i), width};
       if (views) {
+        prefetch_page_ahead(cells + 16 * start, 16 * m);
         for (size_t i = 0; i < m; ++i) {  // the view of a null may be anything
           const bool null = valid && !bit_at(valid, start + i);
           out[i] = null ? std::string_view() : read_view(*chunk.array, cells + 16 * (start + i));

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coincide._files.label_studio import WHOLE_TASK_RESULTS
 from coincide._files.numbers import (
@@ -25,7 +26,9 @@ from coincide._files.numbers import (
     tidy,
 )
 from coincide._files.options import ReadOptions, as_list, listed, option
-from coincide._inputs.values import object_array
+from coincide._inputs.columns import Column
+from coincide._inputs.containers import as_numeric
+from coincide._inputs.values import Values, object_array
 
 Atom = str | int | float
 Label = Atom | frozenset[Atom] | None
@@ -55,20 +58,47 @@ def clean_labels(
 
     Gold values and the declared categories are read along with them, so as to match.
     """
-    cells = values if isinstance(values, np.ndarray) else object_array(list(values))
-    if len(cells) > _WITNESSES:
-        # Scores can have millions of values. A few stand for all that are plain numbers.
+    cells = Values.of(values if isinstance(values, np.ndarray) else object_array(list(values)))
+    result, scores = _clean_all(cells, options, gold)
+    if scores is not None:
+        result.labels = np.where(np.isnan(scores), np.array(None), scores).tolist()
+    return result
+
+
+def clean_column(
+    column: Column, options: ReadOptions, gold: Sequence[object]
+) -> tuple[Column, CleanLabels]:
+    """The same for an encoded column, whose labels are then in the column alone."""
+    result, scores = _clean_all(column.dictionary, options, gold)
+    # Labels that stay as they are spare a pass over the rows.
+    if scores is None:
+        same = column.values.dtype == object and result.labels == column.values.tolist()
+    else:
+        same = column.dictionary.strings is None and np.array_equal(scores, column.values)
+    return column if same else column.recode(result.labels if scores is None else scores), result
+
+
+def _clean_all(
+    cells: Values, options: ReadOptions, gold: Sequence[object]
+) -> tuple[CleanLabels, NDArray[np.float64] | None]:
+    """Scores can have millions of values, so they come as an array in place of `labels`."""
+    if cells.size > _WITNESSES:  # a few stand for all that are plain numbers
         numbers = plain_numbers(cells, options)
-        witnesses = np.flatnonzero(~np.isnan(numbers))[:_WITNESSES]
-        each = np.union1d(witnesses, np.flatnonzero(np.isnan(numbers)))
-        if len(each) < len(cells) / 2:
-            result = _clean_each(cells[each].tolist(), options, gold)
-            labels = numbers.astype(object)
-            labels[each] = object_array(result.labels)
-            if (labels[witnesses] == numbers[witnesses]).all():
+        chosen = np.isnan(numbers)
+        witnesses = np.flatnonzero(~chosen)[:_WITNESSES]
+        chosen[witnesses] = True
+        if len(each := np.flatnonzero(chosen)) < cells.size / 2:
+            result = _clean_each(cells.take(each).tolist(), options, gold)
+            read = object_array(result.labels)
+            if (read[each.searchsorted(witnesses)] == numbers[witnesses]).all():
+                if (exact := as_numeric(read)) is not None:
+                    numbers[each] = exact.to_floats()
+                    return result, numbers
+                labels = numbers.astype(object)
+                labels[each] = read
                 result.labels = labels.tolist()
-                return result
-    return _clean_each(cells.tolist(), options, gold)
+                return result, None
+    return _clean_each(cells.array.tolist(), options, gold), None
 
 
 def _clean_each(

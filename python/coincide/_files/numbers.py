@@ -6,13 +6,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide import _core
 from coincide._errors import InputError
 from coincide._files.options import ReadOptions, as_list, listed, option
+from coincide._inputs.containers import as_numeric
+from coincide._inputs.values import Values
 
 # What R, pandas, spreadsheets, SAS and databases write for no value. "None" is a label.
 _MISSING_MARKERS = frozenset(
@@ -58,16 +60,17 @@ def read_numbers(texts: Sequence[str], options: ReadOptions) -> dict[str, int | 
     return numbers
 
 
-def plain_numbers(cells: NDArray[Any], options: ReadOptions) -> NDArray[np.float64]:
+def plain_numbers(cells: Values, options: ReadOptions) -> NDArray[np.float64]:
     """The fractions that need no second look, all at once; NaN for every other cell."""
-    if cells.dtype.kind in "iuf":
-        numbers = cells.astype(np.float64)
+    if cells.strings is not None:
+        numbers = cells.strings.plain_decimals()
+    elif (stored := as_numeric(cells.array)) is not None:
+        numbers = stored.to_floats()
+    elif (texts := _core.encode_texts([cells.array], None)) is not None:
+        numbers = np.append(texts[1].plain_decimals(), np.nan).take(texts[0], mode="clip")
     else:
-        texts = cells.astype(np.dtypes.StringDType())
-        digits = np.strings.replace(np.strings.lstrip(texts, "-"), ".", "", 1)
-        is_plain = np.strings.isdecimal(digits) & ~np.strings.startswith(texts, "--")
-        numbers = np.full(len(cells), np.nan)
-        numbers[is_plain] = cells[is_plain].astype(np.float64)
+        return np.full(cells.size, np.nan)
+    if cells.strings is not None or cells.array.dtype == object:  # one number, spelt two ways
         ordered = np.sort(numbers)
         numbers[np.isin(numbers, ordered[1:][ordered[1:] == ordered[:-1]])] = np.nan
     mentioned = spellings((*options.recode, *as_list(options.missing)))

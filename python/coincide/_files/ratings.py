@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from coincide._errors import InputError
 from coincide._files.cells import is_missing, rows_where, value_counts
-from coincide._files.labels import CleanLabels, clean_labels
+from coincide._files.labels import CleanLabels, clean_column
 from coincide._files.numbers import CellError, looks_numeric, spelling
 from coincide._files.options import ReadOptions, listed, option
 from coincide._files.roles import Roles
@@ -108,17 +108,14 @@ def _placed(parts: Sequence[Rows], *prefixes: str) -> Iterator[None]:
 def _clean(
     columns: dict[str, Column], parts: Sequence[Rows], options: ReadOptions, notes: list[str]
 ) -> CleanLabels:
-    labels = columns["label"].values
     gold = columns["gold"].values.tolist() if "gold" in columns else []
-    if "gold" in columns and not options.gold and not _on_one_scale(gold, labels):
+    if "gold" in columns and not options.gold and not _on_one_scale(gold, columns["label"].values):
         del columns["gold"]
         name = _give_up(parts, "gold")
         if any(map(spelling, gold)):
             notes.append(f"The column {name!r} was not used as gold: it holds none of the labels.")
         gold = []
-    clean = clean_labels(labels, options, gold)
-    if labels.dtype != object or clean.labels != labels.tolist():  # spares a pass over the rows
-        columns["label"] = columns["label"].recode(clean.labels)
+    columns["label"], clean = clean_column(columns["label"], options, gold)
     if "gold" in columns:
         columns["gold"] = columns["gold"].recode(clean.gold)
     notes += clean.notes

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._errors import InputError
-from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
+from coincide._files.cells import holds_any, is_missing, rows_where, stripped, tidied, value_counts
 from coincide._files.exports import LABEL_STUDIO, Exclusion
 from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
 from coincide._files.options import ReadOptions, listed, option
@@ -170,10 +170,8 @@ def _leave_out_repeated_headers(rows: Rows) -> None:
     is_header: Any = len(headings) > 1
     for alias, name in headings.items():
         column = rows.columns[alias]
-        if column.values.dtype.kind in "iuf":
-            return
         same = {name, name.upper(), name.lower(), "\ufeff" + name, f" {name}", f"{name} "}
-        if same.isdisjoint(column.values.tolist()):
+        if not holds_any(column, same):
             return
         is_header = is_header & rows_where(column, same.__contains__)
     rows.leave_out(is_header, "repeated header")

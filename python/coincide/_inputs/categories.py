@@ -31,7 +31,7 @@ class Categories(NamedTuple):
 
     @property
     def fractional(self) -> bool:
-        return self.values.dtype.kind == "f" and bool((self.values % 1).any())
+        return self.values.dtype.kind == "f" and _any_fraction(self.values)
 
     def require_order(self, purpose: str) -> None:
         if not (self.declared or self.numeric):
@@ -136,13 +136,19 @@ def _number(text: str) -> float:
         return np.nan
 
 
+def _any_fraction(values: NDArray[Any]) -> bool:
+    """One value settles it for nearly all scores."""
+    if len(values) and float(values[len(values) // 2]) % 1:
+        return True
+    return bool((np.trunc(values) != values).any())
+
+
 def _checked(values: NDArray[Any]) -> NDArray[Any]:
     """Refuse infinities, and show 1.0 as 1 so that gaps in a column do not change its labels."""
     kind = values.dtype.kind
     if kind == "f":
         infinite = bool(np.isinf(values).any())
-        maybe_whole = len(values) and not infinite and float(values[len(values) // 2]).is_integer()
-        if maybe_whole and np.abs(values).max() < 2**53 and not (values % 1).any():
+        if len(values) and not _any_fraction(values) and np.abs(values).max() < 2**53:
             return values.astype(np.int64)
     else:
         infinite = kind == "O" and not {np.inf, -np.inf}.isdisjoint(values)

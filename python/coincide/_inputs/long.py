@@ -140,7 +140,7 @@ def assemble(
         items.dictionary,
         None if raters is None else raters.dictionary,
         notes,
-        per_label={name: values[rows] for name, values in per_row.items()},
+        per_label={name: values.take(rows) for name, values in per_row.items()},
     )
 
 
