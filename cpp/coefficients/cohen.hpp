@@ -17,7 +17,7 @@ class Cohen final : public Kappa<Label> {
   // What an item with these labels adds to a copy of the sums that starts at `start`.
   void add_pair(Code a, Code b, size_t start, Terms& terms) const {
     const auto at = [start](size_t sum) { return static_cast<Offset>(start + sum); };
-    const double disagreement = scale_ * (is_nominal_ ? a != b : distance_->between(a, b));
+    const double disagreement = scale_ * between(a, b);
     Term* out = terms.extend(5);
     out[0] = {at(kItems), 1};
     out[1] = {at(kPairableItems), 1};
@@ -34,6 +34,8 @@ class Cohen final : public Kappa<Label> {
   }
 
  private:
+  double between(Code a, Code b) const { return is_nominal_ ? a != b : distance_->between(a, b); }
+
   std::pair<Code, Code> codes(size_t row) const {
     const auto labels = rows()[row];
     const bool swapped = labels[0].rater != first_;
@@ -42,7 +44,7 @@ class Cohen final : public Kappa<Label> {
 
   double within(size_t row) const override {
     const auto [a, b] = codes(row);
-    return 2 * distance_->between(a, b);
+    return 2 * between(a, b);
   }
 
   void add_chance_terms(size_t row, Terms& terms) const override {

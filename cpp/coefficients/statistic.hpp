@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <variant>
 
 #include "tally/rows.hpp"
@@ -16,26 +17,30 @@ struct Term {
 
 class Terms {
  public:
+  Terms() = default;
+  Terms(const Terms&) = delete;
+
   void add(size_t sum, double amount) { *extend(1) = {static_cast<Offset>(sum), amount}; }
   // Room for n more terms, which the caller must fill.
   Term* extend(size_t n) {
-    if (size_ + n > terms_.size()) [[unlikely]] {
-      terms_.resize(2 * size_ + n + 16);
+    if (n > static_cast<size_t>(limit_ - end_)) [[unlikely]] {
+      grow(n);
     }
-    size_ += n;
-    return terms_.data() + size_ - n;
+    return std::exchange(end_, end_ + n);
   }
-  void clear() { size_ = 0; }
-  size_t size() const { return size_; }
+  void clear() { end_ = terms_.data(); }
+  size_t size() const { return static_cast<size_t>(end() - begin()); }
   const Term* begin() const { return terms_.data(); }
-  const Term* end() const { return terms_.data() + size_; }
+  const Term* end() const { return end_; }
   void scale_from(size_t first, double factor) {
-    for (size_t i = first; i < size_; ++i) terms_[i].amount *= factor;
+    for (Term* term = terms_.data() + first; term < end_; ++term) term->amount *= factor;
   }
 
  private:
+  void grow(size_t n);
+
   Buffer<Term> terms_;
-  size_t size_ = 0;
+  Term *end_ = nullptr, *limit_ = nullptr;
 };
 
 struct Agreement {

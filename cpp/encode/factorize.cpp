@@ -73,7 +73,7 @@ std::optional<Factors> with_few_keys(size_t size, const KeyLoader& load, size_t 
       load(first, n, keys);
       Code* out = codes.data() + first;
       const size_t known = table.size();
-      for (size_t i = 0; i < n; ++i) out[i] = table.code_of(keys[i]);
+      table.code_all(keys, n, out);
       const bool mostly_new = table.size() - known > kBlock / 3;
       if (table.size() > (mostly_new ? limit : 8 * kFewKeys)) too_many = true;
     });

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "platform/buffer.hpp"
+#include "platform/compiler.hpp"
 #include "platform/mix.hpp"
 #include "platform/types.hpp"
 
@@ -25,6 +26,17 @@ class KeyTable {
     keys_.push_back(key);
     if (keys_.size() > capacity_) rehash(4 * slots_.size());
     return code;
+  }
+
+  // Many keys at once, so that the waits for a large table overlap.
+  void code_all(const Key* keys, size_t n, Code* out) {
+    constexpr size_t kAhead = 16, kSmall = 1024;
+    size_t i = 0;
+    for (; keys_.size() > kSmall && i + kAhead < n; ++i) {
+      prefetch(&slots_[home(keys[i + kAhead])]);
+      out[i] = code_of(keys[i]);
+    }
+    for (; i < n; ++i) out[i] = code_of(keys[i]);
   }
 
   size_t size() const { return keys_.size(); }

@@ -22,45 +22,63 @@ bool precedes(std::span<const LabelCount> a, std::span<const LabelCount> b) {
   return x->count < y->count ? x + 1 == a.end() : y + 1 != b.end();
 }
 
-// As much of a row as fits in a key, in the order of `precedes`.
+// As much of a row as fits in a key, in the order of `precedes`. The lowest bit is set if that is
+// not all of it. Only an empty row has the key 0.
 class Prefix {
  public:
   template <class Entry>
   explicit Prefix(const Rows<Entry>& rows) {
-    std::atomic<Code> code_bits = 0, rater_bits = 0;
+    std::atomic<Key> all_codes = 0, all_others = 0;
     parallel_for(rows.entries.size(), kLightGrain, [&](size_t begin, size_t end) {
-      Code codes = 0, raters = 0;
+      Key codes = 0, others = 0;
       for (const Entry& entry : std::span(rows.entries).subspan(begin, end - begin)) {
         codes |= entry.code + 1;
-        if constexpr (std::is_same_v<Entry, Label>) raters |= entry.rater;
+        if constexpr (std::is_same_v<Entry, Label>) {
+          others |= entry.rater;
+        } else {
+          others |= entry.count - 1;
+        }
       }
-      code_bits |= codes;
-      rater_bits |= raters;
+      all_codes |= codes;
+      all_others |= others;
     });
-    code_bits_ = static_cast<size_t>(std::bit_width(code_bits.load()));
-    bits_ = code_bits_ + static_cast<size_t>(std::bit_width(rater_bits.load()));
-    while (bits_ && (n_slots_ + 1) * bits_ <= 64) ones_ |= Key{1} << (64 - ++n_slots_ * bits_);
+    code_bits_ = static_cast<int>(std::bit_width(all_codes.load()));
+    other_bits_ = static_cast<int>(std::bit_width(all_others.load()));
   }
 
-  template <class Entry>
-  Key operator()(std::span<const Entry> row) const {
-    Key key = 0;
-    Count filled = 0;
-    // An entry fills all the slots that are left, and the next one writes over its share of them.
-    for (const Entry& entry : row.first(std::min(row.size(), n_slots_))) {
-      Key field = entry.code + 1;
-      if constexpr (std::is_same_v<Entry, Label>) field |= Key{entry.rater} << code_bits_;
-      key ^= (key ^ field * ones_) & slots_from(filled);
-      filled += count_of(entry);
+  Key operator()(std::span<const Label> row) const {
+    Writer out;
+    for (const auto [rater, code] : row) {
+      if (!out.write(rater, other_bits_) || !out.write(code + 1, code_bits_)) break;
     }
-    return key & ~slots_from(filled);
+    return out.key;
+  }
+
+  // Of rows with the same code, those that end with it come first, by rising count. The others
+  // follow by falling count, since a higher code comes next.
+  Key operator()(std::span<const LabelCount> row) const {
+    Writer out;
+    const Key flip = (Key{2} << other_bits_) - 1;
+    for (const LabelCount& entry : row) {
+      const Key count = (entry.count - 1) ^ (&entry == &row.back() ? 0 : flip);
+      if (!out.write(entry.code + 1, code_bits_) || !out.write(count, other_bits_ + 1)) break;
+    }
+    return out.key;
   }
 
  private:
-  Key slots_from(Count slot) const { return slot < n_slots_ ? ~Key{0} >> slot * bits_ : 0; }
+  struct Writer {
+    Key key = 0;
+    int room = 63;
 
-  size_t code_bits_, bits_, n_slots_ = 0;
-  Key ones_ = 0;  // 1 in each slot
+    bool write(Key field, int bits) {
+      room -= bits;
+      key |= room >= 0 ? field << room << 1 : field >> -room << 1 | 1;
+      return room >= 0;
+    }
+  };
+
+  int code_bits_, other_bits_;  // the others are raters or counts
 };
 
 template <class Entry>
@@ -80,7 +98,7 @@ Code settle_ties(const Rows<Entry>& rows, std::span<KeyedIndex> order) {
   };
   const auto if_tied = [&](size_t i) {
     const bool tied = (order[i].key == order[i - 1].key) | (order[i].key == order[i + 1].key);
-    return order[i].index * tied;
+    return order[i].index * (order[i].key & tied);
   };
   Code n_new = 0;
   for (size_t run = 0, end = 0; run < order.size(); run = end) {
@@ -88,10 +106,13 @@ Code settle_ties(const Rows<Entry>& rows, std::span<KeyedIndex> order) {
       read_ahead(rows, end, order.size() - 1, if_tied);
     }
     const auto tied = order.subspan(run, end - run);
-    if (!std::is_sorted(tied.begin(), tied.end(), less)) std::sort(tied.begin(), tied.end(), less);
+    const bool may_differ = tied[0].key & 1;
+    if (may_differ && !std::is_sorted(tied.begin(), tied.end(), less)) {
+      std::sort(tied.begin(), tied.end(), less);
+    }
     n_new += static_cast<Code>(tied[0].key = tied[0].key != 0);
     for (size_t i = 1; i < tied.size(); ++i) {
-      n_new += static_cast<Code>(tied[i].key = less(tied[i - 1], tied[i]));
+      n_new += static_cast<Code>(tied[i].key = may_differ && less(tied[i - 1], tied[i]));
     }
   }
   return n_new;

@@ -10,7 +10,7 @@ namespace coincide {
 // For a loop that is at step i of n, and visits row_at(i). Offsets come first, then entries.
 template <class Entry, class RowAt>
 void read_ahead(const Rows<Entry>& rows, size_t i, size_t n, RowAt row_at) {
-  constexpr size_t kSoon = 8, kLater = 24;
+  constexpr size_t kSoon = 16, kLater = 40;
   if (rows.size() < kHeavyGrain || i + kLater >= n) return;
   const auto clamped = [&](size_t step) { return std::min<size_t>(row_at(step), rows.size() - 1); };
   prefetch(&rows.offsets[clamped(i + kLater)]);
@@ -22,8 +22,9 @@ void read_ahead(const Rows<Entry>& rows, size_t i, size_t n, RowAt row_at) {
 // For a loop over the rows in order that looks up each label's score.
 template <class Entry>
 void read_ahead(const Rows<Entry>& rows, size_t row, std::span<const double> scores) {
-  if (scores.size() < kLightGrain || row + 8 >= rows.size()) return;
-  for (const Entry& entry : rows[row + 8]) prefetch(&scores[entry.code]);
+  constexpr size_t kSoon = 24;
+  if (scores.size() < kLightGrain || row + kSoon >= rows.size()) return;
+  for (const Entry& entry : rows[row + kSoon]) prefetch(&scores[entry.code]);
 }
 
 }  // namespace coincide

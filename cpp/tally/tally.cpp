@@ -103,7 +103,7 @@ LabelCount* spell_out(std::span<const LabelCount> row, LabelCount* out) {
 }
 Label* spell_out(std::span<const Label> row, Label* out) {
   Label* end = std::copy(row.begin(), row.end(), out);
-  std::sort(out, end);
+  if (!std::is_sorted(out, end)) std::sort(out, end);
   return end;
 }
 
