@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the true value, on simulated ratings.
 
-    python bench/coverage.py [items clusters raters compare bootstrap] [--samples N] [--cells]
+    python bench/coverage.py [items tails clusters raters compare bootstrap] [--samples N] [--cells]
 
 Prints the tables of docs/intervals.md. Samples with an undefined estimate are not counted.
 """
@@ -18,6 +18,7 @@ import coincide as co
 from coverage_models import (
     Copying,
     Erring,
+    LongTailed,
     Pool,
     Prompts,
     Scoring,
@@ -104,6 +105,19 @@ def over_items(family, agreement, n_items, n_raters, n_samples):
         return holds(truth, e, e.confidence_interval(), e.confidence_interval(method="t"))
 
     return rates((str(family), agreement, n_items, n_raters), n_samples, trial)
+
+
+def with_long_tails(model, n_items, n_raters, n_samples):
+    """The coverage of interval alpha's default and t intervals."""
+
+    def trial(rng):
+        ratings = co.Ratings.from_wide(model.draw(rng, n_items, n_raters), rows="items")
+        e = co.krippendorff_alpha(ratings, "interval")
+        return holds(
+            model.correlation, e, e.confidence_interval(), e.confidence_interval(method="t")
+        )
+
+    return rates((model, n_items, n_raters), n_samples, trial)
 
 
 def by_bootstrap(family, agreement, n_items, n_raters, n_samples):
@@ -215,6 +229,25 @@ def items_table(n_samples, show_cells):
     return markdown_table([*header, "under 93, over 98", "t"], rows)
 
 
+def tails_table(n_samples, _):
+    kinds = [
+        ("lognormal", 0.6),
+        ("lognormal", 1.1),
+        ("lognormal parts", 1.1),
+        ("lognormal truth", 1.1),
+    ]
+    sizes, rows = (20, 50, 200, 2000), []
+    for kind in kinds:
+        found = np.array(
+            [
+                [with_long_tails(LongTailed(*kind, a), n, m, n_samples) for n in sizes]
+                for a, m in product((0.2, 0.6, 0.9), (2, 5))
+            ]
+        )
+        rows.append([*kind, *map(span, found[..., 0].T), span(found[..., 1].ravel())])
+    return markdown_table(["scores", "spread", *(f"{n:,} items" for n in sizes), "t"], rows)
+
+
 def clusters_table(n_samples, _):
     shapes = [(5, 20, False), (10, 10, False), (30, 5, False), (30, 10, True), (200, 5, False)]
     rows = []
@@ -286,6 +319,7 @@ def bootstrap_table(n_samples, _):
 
 TABLES = {
     "items": items_table,
+    "tails": tails_table,
     "clusters": clusters_table,
     "raters": raters_table,
     "compare": compare_table,

@@ -78,6 +78,29 @@ class Scoring(NamedTuple):
         return given_truth.T @ given_truth / len(truths)
 
 
+class LongTailed(NamedTuple):
+    """Continuous scores whose interval alpha is `correlation`.
+
+    "lognormal" ones are exp(spread x a normal score). "lognormal truth" has normal noise on such a
+    true score, and "lognormal parts" lognormal noise.
+    """
+
+    kind: str
+    spread: float
+    correlation: float
+
+    def draw(self, rng, n_items, n_raters):
+        variance, share = self.spread**2, self.correlation
+        if self.kind == "lognormal":
+            of_logarithms = Scoring(None, np.log1p(share * np.expm1(variance)) / variance)
+            return np.exp(self.spread * of_logarithms.draw(rng, n_items, n_raters))
+        truth, noise = rng.normal(size=(n_items, 1)), rng.normal(size=(n_items, n_raters))
+        deviation = np.sqrt(np.expm1(variance) * np.exp(variance))
+        if self.kind == "lognormal parts":
+            noise = np.exp(self.spread * noise) / deviation
+        return np.sqrt(share) * np.exp(self.spread * truth) / deviation + np.sqrt(1 - share) * noise
+
+
 def true_value(name, option, model):
     """A coefficient in the population, from the joint distribution of two labels."""
     if model.labels is None:

@@ -8,8 +8,9 @@ using Limits = std::pair<double, double>;
 
 void register_inference(py::module_ module) {
   py::class_<ConfidenceCurve>(module, "ConfidenceCurve")
-      .def(py::init([](const Fit& fit, Limits range) {
-        return without_gil([&] { return confidence_curve(fit, {range.first, range.second}); });
+      .def(py::init([](const Fit& fit, Limits range, const std::optional<Array<double>>& scores) {
+        return without_gil(
+            [&] { return confidence_curve(fit, {range.first, range.second}, view(scores)); });
       }))
       .def("interval",
            [](const ConfidenceCurve& curve, double level) {

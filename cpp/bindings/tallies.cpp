@@ -86,6 +86,17 @@ Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_label
   return model;
 }
 
+// `tails` has the arguments of tails_of.
+ConfidenceCurve curve_from_moments(double value, double n, double squares, double cubes,
+                                   std::pair<double, double> range,
+                                   std::array<std::array<double, 3>, 3> tails) {
+  const auto sums = [&](size_t i) { return PowerSums{tails[i][0], tails[i][1], tails[i][2]}; };
+  ConfidenceCurve curve(value, {.n = n, .squares = squares, .cubes = cubes},
+                        {range.first, range.second});
+  curve.allow_for(tails_of(sums(0), sums(1), sums(2)));
+  return curve;
+}
+
 }  // namespace
 
 void register_tallies(py::module_ module) {
@@ -118,11 +129,7 @@ void register_tallies(py::module_ module) {
     }));
   });
   module.def("with_sums", with_sums);
-  module.def("curve_from_moments", [](double value, double n, double squares, double cubes,
-                                      std::pair<double, double> range) {
-    const Moments observed{.n = n, .squares = squares, .cubes = cubes};
-    return ConfidenceCurve(value, observed, {range.first, range.second});
-  });
+  module.def("curve_from_moments", curve_from_moments);
   module.def("gradient", [](const Fit& fit, bool published) {
     Buffer<double> gradient(fit.totals.sums.size(), 0.0);
     if (published) fit.items->published_gradient(fit.totals.sums, gradient);

@@ -110,12 +110,12 @@ void for_each_fit(const Fit& whole, std::span<const Code> group_of_item, size_t 
 
 Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
                                       size_t n_groups, Range range, double open_below,
-                                      double confidence_level) {
+                                      std::span<const double> scores, double confidence_level) {
   Buffer<GroupEstimate> results(n_groups, {0, 0, kUndefined, kUndefined, kUndefined, false});
   for_each_fit(whole, group_of_item, n_groups, [&](size_t group, const Fit& own) {
     const double value = own.agreement.value;
     const Range own_range{value < open_below ? -HUGE_VAL : range.low, range.high};
-    const auto [low, high] = confidence_curve(own, own_range).interval(confidence_level);
+    const auto [low, high] = confidence_curve(own, own_range, scores).interval(confidence_level);
     results[group] = {static_cast<std::int64_t>(own.totals.n_rows),
                       static_cast<std::int64_t>(own.totals.n_labels),
                       value,

@@ -15,7 +15,7 @@ struct GroupEstimate {
 // range has no lower end for a value under `open_below`.
 Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
                                       size_t n_groups, Range range, double open_below,
-                                      double confidence_level);
+                                      std::span<const double> scores, double confidence_level);
 
 // For a coefficient that has an interval of its own. Null for a group without labels.
 std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const Code> group_of_item,

@@ -19,6 +19,10 @@ constexpr Evidence kEnoughForMoments{200, 50};
 constexpr Evidence kProfilesWithoutPrior{5000, 400};
 constexpr Evidence kPatternsWithoutPrior{50'000, 1000};
 
+// The unseen extreme item, as a multiple of the leading one for each normal deviate. It was set by
+// simulation on lognormal scores.
+constexpr double kUnseenLead = 2;
+
 constexpr double kFarthestDrawn = 2.88;  // as a normal deviate; four draws lie beyond it
 
 double quantile(Buffer<double> values, double share) {
@@ -129,6 +133,17 @@ double ConfidenceCurve::reach_by_moments(size_t side, double z) const {
   return prior.mean + std::sqrt(total) * skewed_deviate(z, third / total / std::sqrt(total));
 }
 
+// The raters agree on the unseen item for the upper limit, and are at chance for the lower. Its
+// effect on log(1 - value) joins the margin's in quadrature.
+double ConfidenceCurve::with_tails(size_t side, double z, double reach) const {
+  const double share = kUnseenLead * z * (side ? tails_.spread : tails_.disagreement);
+  const double rest = 1 - value_, outward = side ? -1 : 1;
+  const double effect = std::log1p(share) - (side ? 0 : std::log1p(share * rest));
+  if (!(effect > 0 && rest > 0 && rest + outward * reach > 0)) return reach;
+  const double margin = std::hypot(std::log1p(outward * reach / rest), effect);
+  return rest * std::abs(std::expm1(outward * margin));
+}
+
 Interval ConfidenceCurve::interval(double level) const {
   if (std::isnan(value_)) return {kUndefined, kUndefined};
   const Range range{std::min(range_.low, value_), std::max(range_.high, value_)};
@@ -136,7 +151,7 @@ Interval ConfidenceCurve::interval(double level) const {
   const double z = normal_deviate((1 - level) / 2);
   const auto reach = [&](size_t side) {
     const double distance = draws_ ? reach_by_draws(side, z) : reach_by_moments(side, z);
-    return distance > 0 ? distance * student_ratio(z, n_units_ - 1) : 0;
+    return with_tails(side, z, distance > 0 ? distance * student_ratio(z, n_units_ - 1) : 0);
   };
   const double low = std::min(value_ - reach(0), std::nextafter(value_, range.low));
   const double high = std::max(value_ + reach(1), std::nextafter(value_, range.high));
@@ -158,7 +173,7 @@ double pvalue_of(const std::function<Interval(double)>& interval_at, double null
   return std::exp(outside);
 }
 
-ConfidenceCurve confidence_curve(const Fit& fit, Range range) {
+ConfidenceCurve confidence_curve(const Fit& fit, Range range, std::span<const double> scores) {
   if (std::isnan(fit.agreement.value)) return {};
   const bool pooled = std::holds_alternative<Binder<LabelCount>>(fit.definition.bind);
   const Evidence enough = pooled ? kProfilesWithoutPrior : kPatternsWithoutPrior;
@@ -166,7 +181,9 @@ ConfidenceCurve confidence_curve(const Fit& fit, Range range) {
     ConfidenceCurve plain(units_of(fit, fit.items), fit.totals.sums, range);
     if (plain.n_informative() >= enough.n_informative) return plain;
   }
-  return ConfidenceCurve(units_of(fit, bind_with_prior(fit)), range);
+  ConfidenceCurve curve(units_of(fit, bind_with_prior(fit)), range);
+  if (!scores.empty()) curve.allow_for(tails_of(*fit.data, scores));
+  return curve;
 }
 
 }  // namespace coincide

@@ -8,6 +8,7 @@
 
 #include "resample/dirichlet.hpp"
 #include "resample/influence.hpp"
+#include "resample/tails.hpp"
 #include "resample/units.hpp"
 
 namespace coincide {
@@ -34,6 +35,9 @@ class ConfidenceCurve {
   ConfidenceCurve(const Units& units, Sums sums, Range range, Rules rules = kAgreementRules);
   // From the moments of the units' influences alone, which suits large samples.
   ConfidenceCurve(double value, const Moments& observed, Range range);
+
+  // Widens the interval for extreme scores that the sample may lack.
+  void allow_for(Tails tails) { tails_ = tails; }
 
   double value() const { return value_; }
   Interval interval(double level) const;
@@ -65,17 +69,20 @@ class ConfidenceCurve {
   // How far a limit lies from the value, at the tail of the normal deviate z.
   double reach_by_draws(size_t side, double z) const;
   double reach_by_moments(size_t side, double z) const;
+  double with_tails(size_t side, double z, double reach) const;
 
   double value_ = kUndefined, n_units_ = 0;
   Range range_{};
   Rules rules_ = kAgreementRules;
   Moments observed_;
   BothSides<Pull> prior_;
+  Tails tails_;
   std::optional<Draws> draws_;
 };
 
-// Over the fit's items, or its clusters if it has any.
-ConfidenceCurve confidence_curve(const Fit& fit, Range range);
+// Over the fit's items, or its clusters if it has any. Pass the `scores` if the coefficient is a
+// ratio of their squares, and they may have a long tail.
+ConfidenceCurve confidence_curve(const Fit& fit, Range range, std::span<const double> scores = {});
 
 // Over independent items.
 template <class Entry>

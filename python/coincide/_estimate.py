@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.skew import skew_notes
@@ -15,6 +16,9 @@ from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 from coincide._scales import Scale, resolve_scale
+
+_SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
+_BY_THE_SCALE = ("percent_agreement", "brennan_prediger", "gwet_ac")  # not by the labels' spread
 
 
 class Coefficient(NamedTuple):
@@ -130,12 +134,16 @@ class Estimate:
             if over != "items":
                 raise InputError(f"method={method!r} has no over={over!r}; leave method out")
             return self._textbook_interval(confidence_level)
-        if over != "items":
-            raters.check_raters(self._contents)
+        if over == "items":
+            return self._default_interval(confidence_level)
+        return self._over_raters(over, confidence_level)
+
+    def _over_raters(self, over: str, confidence_level: float) -> ConfidenceInterval:
+        n_raters = raters.count_raters(self._contents)
         interval = self._default_interval(confidence_level)
-        if over == "items" or math.isnan(self.value):
+        if math.isnan(self.value):
             return interval
-        return raters.widen(
+        interval = raters.widen(
             self.value,
             interval,
             self._curve.variance,
@@ -144,6 +152,19 @@ class Estimate:
             confidence_level,
             self._range(),
         )
+        if guessing := raters.unseen_share(n_raters, confidence_level):
+            return interval._replace(low=min(interval.low, self._diluted((1 - guessing) ** 2)))
+        return interval
+
+    def _diluted(self, sound: float) -> float:
+        """The value if only this share of the pairs of labels had no guess in them."""
+        chance = self._uniform_chance() if self._coefficient.name == "percent_agreement" else 0
+        return chance + sound * (self.value - chance)
+
+    def _uniform_chance(self) -> float:
+        assert self._coefficient.distance
+        definition = _core.brennan_prediger(self._coefficient.distance)
+        return _core.Fit(definition, self._contents.data).expected
 
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
         n: float = self.n_items
@@ -159,19 +180,28 @@ class Estimate:
 
     def _range(self) -> Limits:
         """The values that the coefficient can take."""
-        name, distance = self._coefficient.name, self._coefficient.distance
+        name = self._coefficient.name
         if name == "percent_agreement":
             return 0.0, 1.0
-        if name in ("brennan_prediger", "gwet_ac") and distance and not math.isnan(self.value):
+        if name in ("brennan_prediger", "gwet_ac") and not math.isnan(self.value):
             # Both are lowest with no agreement at all and evenly used categories.
-            chance = _core.Fit(_core.brennan_prediger(distance), self._contents.data).expected
+            chance = self._uniform_chance()
             return min(-chance / (1 - chance) if chance < 1 else -1.0, self.value), 1.0
         # Some weights and patterns of gaps can take a kappa below -1.
         return -math.inf if self.value < -1 else -1.0, 1.0
 
+    def _long_scale(self) -> NDArray[np.float64] | None:
+        """The scores, if the value is a ratio of their squares and they may have a long tail."""
+        name, variant = self._coefficient.name, self._coefficient.variant
+        scale = self._contents.categories
+        squared = name == "icc" or variant in ("interval", "quadratic weights")
+        if squared and name not in _BY_THE_SCALE and scale.numeric and scale.size > _SHORT_SCALE:
+            return scale.scores(name)
+        return None
+
     @cached_property
     def _curve(self) -> _core.inference.ConfidenceCurve:
-        return _core.inference.ConfidenceCurve(self._fit, self._range())
+        return _core.inference.ConfidenceCurve(self._fit, self._range(), self._long_scale())
 
     @cached_property
     def _rater_variance(self) -> raters.RaterVariance:

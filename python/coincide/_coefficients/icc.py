@@ -12,8 +12,6 @@ from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed
 
-_SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
-
 # For each living data set, its one-way (True) and two-way analysis, which the forms share.
 _analyses: WeakKeyDictionary[_core.Dataset, dict[bool, tuple[Categories, _core.Fit]]]
 _analyses = WeakKeyDictionary()
@@ -69,7 +67,7 @@ class IccEstimate(Estimate):
 
     def _default_interval(self, level: float) -> ConfidenceInterval:
         interval = super()._default_interval(level)
-        if self._contents.categories.size <= _SHORT_SCALE or math.isnan(self.value):
+        if self._long_scale() is None or math.isnan(self.value):
             return interval
         return interval._replace(high=max(interval.high, self._long_tailed_high(level)))
 
@@ -90,6 +88,11 @@ class IccEstimate(Estimate):
         error = math.sqrt(squares * n / (n - 1) * n / (n - 2)) * k / (above * below)
         shrink = math.exp(-float(stdtrit(df, (1 + level) / 2)) * error - 2 / n)
         return 1 - k * shrink / (above / below + (k - 1) * shrink)
+
+    def _diluted(self, sound: float) -> float:
+        """It is a single score's reliability that shrinks; Spearman and Brown give the mean's."""
+        k = self._table.k if self._form.average else 1
+        return sound * self.value / (1 - (1 - sound) * self.value * (k - 1) / k)
 
     def _why_undefined(self) -> str:
         table = self._table

@@ -35,6 +35,7 @@ def estimate_groups(
     n_groups: int,
     range: tuple[float, float],
     open_below: float,
+    scores: _Floats | None,
     level: float,
     /,
 ) -> _Records: ...

@@ -27,5 +27,11 @@ def with_sums(
 ) -> Fit: ...
 def gradient(fit: Fit, published: bool, /) -> _Floats: ...
 def curve_from_moments(
-    value: float, n: float, squares: float, cubes: float, range: tuple[float, float], /
+    value: float,
+    n: float,
+    squares: float,
+    cubes: float,
+    range: tuple[float, float],
+    tails: Sequence[tuple[float, float, float]],
+    /,
 ) -> ConfidenceCurve: ...

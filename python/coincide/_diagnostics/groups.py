@@ -118,7 +118,13 @@ def _all_at_once(whole: Estimate, groups: Column, confidence_level: float) -> _R
     usual = range_at(0.0)
     open_below = usual[0] if range_at(usual[0] - 1)[0] == -math.inf else -math.inf
     rows = _core.diagnostics.estimate_groups(
-        whole._fit, groups.codes, groups.n_values, usual, open_below, confidence_level
+        whole._fit,
+        groups.codes,
+        groups.n_values,
+        usual,
+        open_below,
+        whole._long_scale(),
+        confidence_level,
     )
     used = np.flatnonzero(rows["has_labels"])
     return used, {name: rows[name][used] for name in _COLUMNS}

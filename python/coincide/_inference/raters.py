@@ -11,6 +11,7 @@ from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 
 MIN_RATERS = 10
+_ENOUGH_RATERS = 20  # to hold any kind of rater that one in seven of the pool is
 
 
 class RaterVariance(NamedTuple):
@@ -22,7 +23,8 @@ class RaterVariance(NamedTuple):
     skewness: float
 
 
-def check_raters(contents: Contents) -> None:
+def count_raters(contents: Contents) -> int:
+    """Refuses unless they are known, and enough."""
     if contents.rater_ids is None:
         raise InputError(
             "an interval over raters needs to know who gave each label; build the ratings with "
@@ -33,6 +35,12 @@ def check_raters(contents: Contents) -> None:
             f"an interval over raters needs at least {MIN_RATERS} raters to show how their pool "
             f"varies, and there are {n}; use over='items', which is a claim about these raters"
         )
+    return int(n)
+
+
+def unseen_share(n_raters: int, level: float) -> float:
+    """How much of the pool may be guessers although a small panel has none: the mid-p limit."""
+    return 1 - math.pow(1 - level, 1 / n_raters) if n_raters < _ENOUGH_RATERS else 0
 
 
 def rater_variance(
@@ -46,7 +54,7 @@ def rater_variance(
         # each of them much as they inflate that of Fleiss' kappa, which pools them.
         distance = distance or _core.Distance.quadratic(contents.categories.scores("this interval"))
         fit = _core.Fit(_core.fleiss_kappa(distance), contents.data)
-        curve = _core.inference.ConfidenceCurve(fit, (-1, 1))
+        curve = _core.inference.ConfidenceCurve(fit, (-1, 1), None)
     shared, extra, freedom, skewness = _core.inference.rater_variance(fit)
     if not curve.variance > 0:
         return RaterVariance(1, 0, freedom, 0)

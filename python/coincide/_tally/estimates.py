@@ -82,14 +82,17 @@ class CondensedEstimate(Estimate):
 
     @cached_property
     def _curve(self) -> _core.inference.ConfidenceCurve:
+        tails = self._moments.tail_sums()
         if math.isnan(self.value):
-            return _core.tallies.curve_from_moments(self.value, 0, 0, 0, self._range())
+            return _core.tallies.curve_from_moments(self.value, 0, 0, 0, self._range(), tails)
         _, squares, cubes = self._influence_moments(published=False)
         # Clusters of unequal sizes s are worth (sum s^2)^2 / sum s^4 equal ones at the least. The
         # last sum is not kept, and is about (sum s^3)^2 / sum s^2.
         second, third = self._moments.products[[F.UNIT, F.ITEM], F.ITEM, F.ITEM].tolist()
         n_units = second**3 / third**2
-        return _core.tallies.curve_from_moments(self.value, n_units, squares, cubes, self._range())
+        return _core.tallies.curve_from_moments(
+            self.value, n_units, squares, cubes, self._range(), tails
+        )
 
     def bootstrap(self, *arguments: Any, **options: Any) -> NoReturn:
         """Refused: the items are gone."""

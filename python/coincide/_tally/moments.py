@@ -72,6 +72,16 @@ class Moments(NamedTuple):
         twice = once @ slopes
         return float(once[F.UNIT, F.UNIT]), float(twice[F.UNIT]), float(twice @ slopes)
 
+    def tail_sums(self) -> list[tuple[float, float, float]]:
+        """The power sums of the spread, disagreement and size, as in cpp/resample/tails.hpp."""
+        sums = self.sums
+        mean, slopes = sums[F.SUM] / max(sums[F.SIZE], 1), np.zeros((3, len(F)))
+        slopes[0, [F.WITHIN, F.BETWEEN, F.SUM, F.SIZE]] = 1, 1, -2 * mean, mean * mean
+        slopes[1, [F.WITHIN, F.VARIANCE]] = 1
+        slopes[:2] /= self.unit**2
+        slopes[2, F.SIZE] = 1
+        return list(map(self.power_sums, slopes))
+
     def _rebased(self, origin: float, unit: float) -> Floats:
         """With d added to each of m deviations, S gains m d, and S^2 / m gains 2 d S + m d^2."""
         d, shift = (self.origin - origin) / unit, np.eye(len(F))
