@@ -12,7 +12,7 @@ import coincide as co
 from harness import markdown_table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from reference.crowds import crowd
+from reference.crowds import clustered_crowd, crowd
 
 TWO, FIVE, SKEWED = (0.5, 0.5), (0.2,) * 5, (0.95, 0.05)
 EQUAL, UNEQUAL = np.full(2000, 0.7), np.linspace(0.5, 0.95, 2000)
@@ -48,12 +48,26 @@ FALLS = {
 }
 
 
-def rates(skills, n_sound, gold, options, diagnose):
+# Name: (whether all items have gold, options of clustered_crowd)
+PROMPTS = {
+    "5 prompts of 20, gold": (True, {"each": 5, "size": 20}),
+    "5 prompts of 20": (False, {"each": 5, "size": 20}),
+    "20 prompts of 5, gold": (True, {"each": 20, "size": 5}),
+    "20 prompts of 5": (False, {"each": 20, "size": 5}),
+}
+
+
+def weekly_drift(ratings):
+    return co.drift(ratings, window=1)
+
+
+def rates(skills, n_sound, gold, options, diagnose, simulate=crowd, cluster=None):
     """The shares flagged of the raters after the first `n_sound`, and of those."""
     flagged = []
     for seed in range(max(3, 300 // (len(skills) - n_sound))):
-        columns = crowd(skills, seed=seed, **options)
-        table = diagnose(co.Ratings.from_long(columns, time="time", gold="truth" if gold else None))
+        columns = simulate(skills, seed=seed, **options)
+        roles = {"time": "time", "gold": "truth" if gold else None, "cluster": cluster}
+        table = diagnose(co.Ratings.from_long(columns, **roles))
         flagged.append(np.isin(np.arange(len(skills)), table["rater"][table["flagged"]]))
     shares = np.mean(flagged, axis=0)
     return f"{shares[n_sound:].mean():.1%}", f"{shares[:n_sound].mean():.2%}"
@@ -71,8 +85,23 @@ def main():
         skills = np.full((n_steady + n_falling, 8), 0.85)
         skills[n_steady:, 4:] = 0.6
         weekly = {"each": 100, **options}
-        rows.append([name, *rates(skills, n_steady, gold, weekly, lambda r: co.drift(r, window=1))])
-    print(markdown_table(["drift", "falling flagged", "steady flagged"], rows))
+        rows.append([name, *rates(skills, n_steady, gold, weekly, weekly_drift)])
+    print(markdown_table(["drift", "falling flagged", "steady flagged"], rows), end="\n\n")
+
+    rows, falling = [], np.full((1000, 8), 0.85)
+    falling[900:, 4:] = 0.6
+    for diagnose, skills, n_sound in [
+        (co.rater_stats, np.append(EQUAL, np.zeros(100)), 2000),
+        (weekly_drift, falling, 900),
+    ]:
+        for name, (gold, options) in PROMPTS.items():
+            named, ignored = (
+                rates(skills, n_sound, gold, options, diagnose, clustered_crowd, cluster)
+                for cluster in ("prompt", None)
+            )
+            cells = (f"{a} ({b})" for a, b in zip(named, ignored, strict=True))
+            rows.append([diagnose.__name__.removeprefix("weekly_"), name, *cells])
+    print(markdown_table(["function", "job", "poor flagged", "sound flagged"], rows))
 
 
 if __name__ == "__main__":

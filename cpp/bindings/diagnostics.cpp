@@ -1,5 +1,6 @@
 #include "bindings/common.hpp"
 #include "diagnostics/categories.hpp"
+#include "diagnostics/clusters.hpp"
 #include "diagnostics/drift.hpp"
 #include "diagnostics/groups.hpp"
 #include "diagnostics/items.hpp"
@@ -34,6 +35,8 @@ void register_raters(py::module_ module) {
            [](const Comparisons& self, const std::optional<Array<double>>& scores) {
              return array_from([&] { return rater_agreement(self, view(scores)); });
            })
+      .def("design_effects",
+           [](const Comparisons& self) { return array_from([&] { return design_effects(self); }); })
       .def("pooled_residuals", [](const Comparisons& self) {
         return without_gil([&] { return pooled_residuals(self); });
       });

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "diagnostics/buckets.hpp"
+#include "diagnostics/clusters.hpp"
 #include "diagnostics/crosstab.hpp"
 #include "diagnostics/tail.hpp"
 
@@ -71,7 +72,39 @@ double excess(const Powers& earlier, const Powers& later, double design_effect) 
                       third / variance * std::sqrt(design_effect / variance));
 }
 
-Fall find_fall(std::span<const Window> windows, double min_labels, double design_effect) {
+// For each window that has a comparison, the design effect of the contrast between the labels
+// before it and its own, with those after it if `lasting`. A cluster on both sides cancels out.
+std::vector<double> contrast_effects(const Clustering& clusters, size_t series, bool lasting) {
+  std::vector<double> effects;
+  if (clusters.series.empty()) return effects;
+  double n_all = 0, all_pairs = 0;
+  for (const ClusterPairs& window : clusters.series[series]) {
+    n_all += window.n;
+    all_pairs += window.all;
+  }
+  double n_earlier = 0, among_earlier = 0, from_earlier = 0;
+  for (const ClusterPairs& window : clusters.series[series]) {
+    const double a = 1 / n_earlier, b = 1 / (lasting ? n_all - n_earlier : window.n);
+    const double across = lasting ? from_earlier - among_earlier : window.earlier;
+    const double among_later = lasting ? all_pairs - among_earlier - 2 * across : window.same;
+    const double weights = a * a * among_earlier - 2 * a * b * across + b * b * among_later;
+    effects.push_back(n_earlier > 0 ? clusters.design_effect(weights, a + b) : 1);
+    n_earlier += window.n;
+    among_earlier += window.same + 2 * window.earlier;
+    from_earlier += window.all;
+  }
+  return effects;
+}
+
+// Empty if the items are independent.
+Clustering clusters_over_time(const Comparisons& comparisons, bool per_rater,
+                              std::span<const Code> windows, size_t n_windows) {
+  if (comparisons.data->design().cluster_of_item.empty()) return {};
+  return clustering(comparisons, per_rater, windows, n_windows);
+}
+
+Fall find_fall(std::span<const Window> windows, double min_labels, double least_effect,
+               const Clustering& clusters, size_t series) {
   std::vector<Powers> from(windows.size() + 1);  // each window and all after it
   double chance = 0;  // n * expected, without the pairs of a label and its own reference
   double chance_weight = 0;
@@ -90,12 +123,15 @@ Fall find_fall(std::span<const Window> windows, double min_labels, double design
   for (const bool lasting : {true, false}) {
     Fall fall = best;
     double most = -HUGE_VAL, n_tried = 0;
+    const std::vector<double> effects = contrast_effects(clusters, series, lasting);
     Powers earlier;
-    for (size_t i = 0; i < windows.size(); earlier += windows[i++].powers) {
+    for (size_t i = 0, n_compared = 0; i < windows.size(); earlier += windows[i++].powers) {
+      n_compared += windows[i].powers.n > 0;
       const Powers& later = lasting ? from[i] : windows[i].powers;
       if (windows[i].powers.n == 0 || earlier.n < min_labels || later.n < min_labels) continue;
       ++n_tried;
-      const double z = excess(earlier, later, design_effect);
+      const double effect = effects.empty() ? 1 : effects[n_compared - 1];
+      const double z = excess(earlier, later, std::max(effect, least_effect));
       if (z <= most) continue;
       most = z;
       fall = {0, (later.mean() - earlier.mean()) / expected, windows[i].agreement.window,
@@ -177,6 +213,7 @@ Drift rater_drift(const Comparisons& comparisons, const Factors& windows, double
         emit(labels[place].rater, Placed{comparisons.cell_of_label[place], window});
       });
 
+  const Clustering clusters = clusters_over_time(comparisons, true, windows.codes, n_windows);
   Buffer<Fall> falls(by_rater.size());
   const Split split = split_buckets(by_rater.size(), by_rater.entries.size());
   std::vector<Buffer<WindowAgreement>> parts(split.n_parts);
@@ -195,7 +232,7 @@ Drift rater_drift(const Comparisons& comparisons, const Factors& windows, double
         series.push_back(measure(rater, first->place, {first, last}, comparisons, crosstab));
         rows.push_back(series.back().agreement);
       }
-      falls[rater] = find_fall(series, min_labels, 1);
+      falls[rater] = find_fall(series, min_labels, 1, clusters, rater);
     }
     parts[part] = std::move(rows);
   });
@@ -230,7 +267,9 @@ Drift pool_drift(const Comparisons& comparisons, const Factors& windows, double 
     drift.windows.push_back(window.agreement);
     all += window.powers;
   }
-  drift.falls.push_back(find_fall(series, min_labels, design_effect(by_window, comparisons, all)));
+  drift.falls.push_back(find_fall(series, min_labels, design_effect(by_window, comparisons, all),
+                                  clusters_over_time(comparisons, false, windows.codes, n_windows),
+                                  0));
   return drift;
 }
 

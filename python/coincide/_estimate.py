@@ -195,9 +195,8 @@ class Estimate:
         name, variant = self._coefficient.name, self._coefficient.variant
         scale = self._contents.categories
         squared = name == "icc" or variant in ("interval", "quadratic weights")
-        if squared and name not in _BY_THE_SCALE and scale.numeric and scale.size > _SHORT_SCALE:
-            return scale.scores(name)
-        return None
+        long = scale.size > _SHORT_SCALE and not self._contents.data.mirror
+        return scale.scores(name) if squared and long and name not in _BY_THE_SCALE else None
 
     @cached_property
     def _curve(self) -> _core.inference.ConfidenceCurve:

@@ -36,6 +36,7 @@ class Shortfall(NamedTuple):
     kappa: Floats
     others: Floats  # the pooled kappa of all the other raters
     p_value: Floats  # that the rater's kappa is no lower; NaN if not tested
+    n_effective: Floats  # how many independent labels the rater's are worth
 
 
 def shortfall(
@@ -51,16 +52,20 @@ def shortfall(
 
     variance, skewness = comparisons.pooled_residuals()
     tested = (n >= min_labels) & (others > 0) & (expected > 0) & (variance > 0)
-    p_value = np.full(len(n), np.nan)
+    p_value, effect = np.full(len(n), np.nan), comparisons.design_effects()
     if tested.any():
         own, rest = weight[tested], weight.sum() - weight[tested]
         excess = (observed - (1 - others) * expected)[tested] / own
+        spread = weight * effect
+        own, rest = own / effect[tested], rest**2 / (spread.sum() - spread[tested])
         z = excess / np.sqrt(variance * (1 / own + 1 / rest))
         p_value[tested] = _core.diagnostics.skewed_tail(z, skewness / np.sqrt(own))
-    return Shortfall(1 - ratio(observed, expected), others, p_value)
+    return Shortfall(1 - ratio(observed, expected), others, p_value, n / effect)
 
 
-def one_label_p_values(raters: NDArray[Any], shares: Floats, min_labels: int) -> Floats:
+def one_label_p_values(
+    raters: NDArray[Any], n_effective: Floats, shares: Floats, min_labels: int
+) -> Floats:
     """The chance of giving one's favourite label so often, for raters who give little else.
 
     Where one label is usual, always giving it costs few disagreements, so this is the stronger
@@ -74,7 +79,10 @@ def one_label_p_values(raters: NDArray[Any], shares: Floats, min_labels: int) ->
         own = raters[tested]
         usual = np.maximum(own["favourite_share_in_references"], shares[own["favourite"]])
         count = np.rint(own["favourite_share"] * own["n"])
-        p_value[tested] = betainc(count, own["n"] - count + 1, np.minimum(usual, 1))
+        worth = n_effective[tested] / own["n"]
+        p_value[tested] = betainc(
+            worth * count, worth * (own["n"] - count) + 1, np.minimum(usual, 1)
+        )
     return p_value
 
 
@@ -88,15 +96,15 @@ def wilson(share: Floats, n: Floats, confidence_level: float) -> tuple[Floats, F
 
 
 def kappa_interval(
-    raters: NDArray[Any], nominal: bool, confidence_level: float
+    raters: NDArray[Any], n: Floats, nominal: bool, confidence_level: float
 ) -> tuple[Floats, Floats]:
     """Wilson's interval for the observed disagreement, over the expected one.
 
-    The number of labels is replaced by that at which a proportion has kappa's own variance, so the
+    The effective number `n` is replaced by that at which a proportion has kappa's variance, so the
     interval has the large-sample width, yet stays open for a rater who made no mistake. A short
     record may lack the rare, large mistakes, so the variance is taken with a few of them added.
     """
-    n, observed, expected = raters["n"], raters["observed"], raters["expected"]
+    observed, expected = raters["observed"], raters["expected"]
     typical = np.nansum(n * expected) / max(n.sum(), 1)
     mistake = 1 if nominal else np.minimum(1, _LARGE_MISTAKE * np.maximum(expected, typical))
     as_proportion = n * observed * (1 - observed) + _UNSEEN_MISTAKES * mistake

@@ -84,7 +84,7 @@ def rater_stats(
         "agreement": 1 - peers["observed"],
         "kappa": kappa_of(peers),
         "alpha_without": without,
-        **_gold_columns(gold, metric, confidence_level),
+        **_gold_columns(gold, tests, metric, confidence_level),
         "favoured_label": labels_or_none(contents.categories.values, peers["favourite"]),
         "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
         "score_bias": peers["score_bias"],
@@ -112,17 +112,20 @@ def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], tuple[str, ...]
 
 
 def _gold_columns(
-    gold: NDArray[Any] | None, metric: Metric, confidence_level: float
+    gold: NDArray[Any] | None,
+    tests: dict[str, evidence.Shortfall],
+    metric: Metric,
+    confidence_level: float,
 ) -> dict[str, NDArray[Any]]:
     if gold is None:
         size = metric.contents.data.n_rater_ids
         n, figures = np.zeros(size), [np.full(size, np.nan)] * len(_GOLD_FIGURES)
     else:
-        n, accuracy = gold["n"], 1 - gold["observed"]
-        figures = [accuracy, *evidence.wilson(accuracy, n, confidence_level)]
+        n, worth, accuracy = gold["n"], tests["gold"].n_effective, 1 - gold["observed"]
+        figures = [accuracy, *evidence.wilson(accuracy, worth, confidence_level)]
         figures += [
             kappa_of(gold),
-            *evidence.kappa_interval(gold, metric.level == "nominal", confidence_level),
+            *evidence.kappa_interval(gold, worth, metric.level == "nominal", confidence_level),
         ]
     named = {f"gold_{name}": figure for name, figure in zip(_GOLD_FIGURES, figures, strict=True)}
     return {"n_gold": n.astype(np.int64), **named}
@@ -137,9 +140,11 @@ def _reasons(
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
     """Why each rater id is flagged; the empty text if they are not."""
     counts = contents.data.labels_per_category()
-    one_label = evidence.one_label_p_values(peers, counts / max(counts.sum(), 1), min_labels)
+    one_label = evidence.one_label_p_values(
+        peers, tests["co-raters"].n_effective, counts / max(counts.sum(), 1), min_labels
+    )
     reasons = np.full(len(peers), "", object)
-    for name, (kappa, others, p_value) in tests.items():
+    for name, (kappa, others, p_value, _) in tests.items():
         records = gold if name == "gold" and gold is not None else peers
         if name == "co-raters":  # the better of two tests; the second has a choice of labels
             p_value = np.where(np.isnan(p_value), np.nan, np.fmin(p_value / 0.8, one_label / 0.2))
