@@ -11,7 +11,7 @@ from coincide._inputs.frames import find_names, read_columns
 from coincide._inputs.long import combine, one_per_item, refuse_null_ids
 from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
-from coincide._tally import Tally
+from coincide._tally import Tally, tally_of
 
 try:
     import dask
@@ -157,7 +157,7 @@ def _tally_parcels(parcels: Any, options: dict[str, Any], condense: bool) -> Tal
     total = Tally()
     for _, rows in unpack(parcels):
         try:
-            part = Ratings.from_long(rows, **options).tally()
+            part = tally_of(Ratings.from_long(rows, **options)._contents, hold_ids=False)
         except InputError as error:
             if "every label is missing" not in str(error):  # which is no fault in one bucket
                 raise

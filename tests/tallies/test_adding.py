@@ -1,6 +1,8 @@
 """Tallies of shards add up to the whole data, and overlapping shards are refused."""
 
+import gc
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import polars as pl
 import pytest
 
 import coincide as co
+from coincide._tally import overlap
 from reference.compare import POOLED, assert_exact
 from reference.samples import simulate_codes, simulate_rows
 
@@ -215,3 +218,51 @@ def test_preferences_keep_their_symmetry(assert_same):
     assert_same(pickle.loads(pickle.dumps(total)), ratings(frame))
     with pytest.raises(co.InputError, match="preference"):
         total + tally(two_labels_each([-1]), cluster="item")
+
+
+def shard_of(ids):
+    rows = {"item": np.repeat(ids, 2), "rater": [0, 1] * len(ids), "label": [1] * 2 * len(ids)}
+    return tally(rows)
+
+
+def reloaded(shard):
+    return pickle.loads(pickle.dumps(shard))
+
+
+@pytest.mark.parametrize("spell", [np.asarray, lambda ids: ids.astype(str)])
+def test_one_shared_item_among_many_is_found_in_memory(spell):
+    parts = np.array_split(np.random.default_rng(0).permutation(200_000) * 7, 9)
+    shards = [shard_of(spell(part)) for part in parts]
+    assert sum(shards).n_items == co.Tally.combine(shards).n_items == 200_000
+    for part in parts[0], parts[4], parts[-1]:
+        late = shard_of(spell(np.array([1, part[5000], 2_000_001])))
+        for add_up in sum, co.Tally.combine:
+            for extra in late, reloaded(late):
+                with pytest.raises(co.InputError, match=r"share items \(1 found"):
+                    add_up([*shards, extra])
+
+
+def test_one_shared_item_among_numbered_ones_is_found_after_pickling():
+    first, second = np.split(np.random.default_rng(0).permutation(200_000), 2)
+    one = reloaded(shard_of(first))
+    assert (one + reloaded(shard_of(second))).n_items == 200_000
+    other = reloaded(shard_of(np.append(second, first[77])))
+    with pytest.raises(co.InputError, match=r"share items \(1 found"):
+        one + other
+    vouched = co.Tally.combine([one, other], assume_disjoint=True)
+    assert (vouched + shard_of([200_000])).n_items == 200_002
+
+
+def test_the_hashes_in_a_process_are_bounded(monkeypatch):
+    gc.collect()
+    monkeypatch.setattr(overlap, "MOST_HELD", overlap._n_held + 50_000)
+    tracemalloc.start()
+    try:
+        shards = [shard_of(np.arange(20_000) * 40 + shard) for shard in range(40)]
+        size = tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
+    assert size < 2_000_000 < 8 * sum(shards).n_items
+    del shards
+    with pytest.raises(co.InputError, match="share items"):  # there is room again
+        shard_of(np.arange(20_000) * 3) + shard_of(np.append(np.arange(20_000) * 3 + 1, 300))

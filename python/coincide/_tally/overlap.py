@@ -2,73 +2,108 @@
 
 A sample keeps the smallest hashes of the ids. The hash is the same everywhere, so an id that two
 shards share is among the smallest of both about as often as it is among those of the larger one.
+Two things make the check exact where they can: all the hashes, while the process has room for
+them, and a count of whole-number ids, which cannot exceed their range.
 """
 
 import os
+import weakref
 from collections.abc import Sequence
-from functools import reduce
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._inputs.columns import Column, encode
 from coincide._inputs.contents import Contents
-from coincide._inputs.values import Values, object_array, plain, sort_key
-
-Hashes = NDArray[np.uint64]
+from coincide._inputs.values import Values
+from coincide._tally.hashing import Hashes, chain, hash_values
 
 SAMPLE_SIZE = 1024
+MOST_HELD = 2**24  # hashes in all of a process's tallies, past which new ones keep only a sample
 
 _NO_HASHES: Hashes = np.empty(0, np.uint64)
-_serial_numbers: "WeakKeyDictionary[_core.Dataset, Hashes]" = WeakKeyDictionary()
+_serial_numbers: "weakref.WeakKeyDictionary[_core.Dataset, Hashes]" = weakref.WeakKeyDictionary()
+_n_held = 0
+
+
+class Span(NamedTuple):
+    """Of whole-number ids."""
+
+    low: int
+    high: int
+    n_ids: int
 
 
 class IdSample(NamedTuple):
-    """Both hold distinct hashes in ascending order."""
+    """Each array holds distinct hashes in ascending order."""
 
     smallest: Hashes = _NO_HASHES
     # Each shard's first and last id: a table cut by rows splits just those, one in millions.
     ends: Hashes = _NO_HASHES
-
-    @classmethod
-    def of(cls, hashes: Hashes) -> "IdSample":
-        return cls(_smallest(hashes), np.unique(hashes[[0, -1]])) if len(hashes) else cls()
+    span: Span | None = None
+    held: tuple[Hashes, ...] = ()  # disjoint, the longest first; never stored
 
 
-def join_samples(samples: Sequence[IdSample]) -> tuple[IdSample, int]:
-    """The sample of all the ids, and how many it shows to be in more than one part."""
-    seen = np.sort(np.concatenate([np.union1d(*sample) for sample in samples]))
-    n_shared = len(np.unique(seen[1:][seen[1:] == seen[:-1]]))
-    fields = (np.unique(np.concatenate(field)) for field in zip(*samples, strict=True))
-    return IdSample(*map(_smallest, fields)), n_shared
-
-
-def sample_ids(contents: Contents) -> tuple[IdSample, IdSample]:
+def sample_ids(contents: Contents, hold: bool) -> tuple[IdSample, IdSample]:
     """Samples of the items and of the clusters that have a label."""
-    data, columns = contents.data, contents.per_item
-    if contents.item_ids is None or contents.numbered:
+    data, columns, ids = contents.data, contents.per_item, contents.item_ids
+    if ids is None or contents.numbered:
         # Row numbers say nothing of which items these are, but adding the same ratings twice shows.
         serial = _serial_numbers.setdefault(data, np.frombuffer(os.urandom(8), np.uint64))
         return IdSample(serial), IdSample()
     labelled = _core.tallies.labelled_items(data).view(bool)
-    hashes = _hash_values(contents.item_ids)[labelled]
-    if "by" in columns:
-        hashes = _chain(
-            hashes, _hash_values(columns["by"].dictionary)[columns["by"].codes[labelled]]
-        )
-    if "cluster" not in columns:
-        return IdSample.of(hashes), IdSample()
-    clusters = columns["cluster"]
+    hashes = hash_values(ids)[labelled]
+    if groups := columns.get("by"):
+        hashes = chain(hashes, hash_values(groups.dictionary)[groups.codes[labelled]])
+    items = _sample(hashes, None if groups else _span(ids, labelled), hold)
+    if not (clusters := columns.get("cluster")):
+        return items, IdSample()
     used = _core.count_codes(clusters.codes[labelled], clusters.n_values) > 0
-    return IdSample.of(hashes), IdSample.of(_hash_values(clusters.dictionary)[used])
+    ids = clusters.dictionary
+    return items, _sample(hash_values(ids)[used], _span(ids, used), hold)
 
 
-def hash_rows(columns: Sequence[Column]) -> Hashes:
-    """A hash of each row's values, which does not depend on the other rows."""
-    return reduce(_chain, map(_hash_cells, columns))
+def join_samples(samples: Sequence[IdSample]) -> tuple[IdSample, int]:
+    """The sample of all the ids, and how many it shows to be in more than one part."""
+    stored = [np.union1d(sample.smallest, sample.ends) for sample in samples]
+    seen = np.sort(np.concatenate([_NO_HASHES, *stored]))
+    shared = [seen[1:][seen[1:] == seen[:-1]]]
+
+    held: list[Hashes] = []
+    for sample in samples:
+        shared += [_common(run, other) for run in sample.held for other in held]
+        held = _merged([*held, *sample.held])
+    for sample, own in zip(samples, stored, strict=True):
+        shared += [] if sample.held else [_common(own, other) for other in held]
+    n_shared = len(np.unique(np.concatenate(shared)))
+
+    span = None
+    if spans := [sample.span for sample in samples if sample.span]:
+        lows, highs, counts = zip(*spans, strict=True)
+        span = Span(min(lows), max(highs), sum(counts))
+        n_shared = max(n_shared, span.n_ids - (span.high - span.low + 1))
+    fields = [sample.smallest for sample in samples], [sample.ends for sample in samples]
+    smallest, ends = (_smallest(np.unique(np.concatenate([_NO_HASHES, *f]))) for f in fields)
+    return IdSample(smallest, ends, span, tuple(held)), n_shared
+
+
+def _sample(hashes: Hashes, span: Span | None, hold: bool) -> IdSample:
+    if not len(hashes):
+        return IdSample()
+    ends = np.unique(hashes[[0, -1]])
+    if not hold or _n_held + len(hashes) > MOST_HELD:
+        return IdSample(_smallest(hashes), ends, span)
+    hashes.sort()
+    return IdSample(np.unique(hashes[:SAMPLE_SIZE]), ends, span, (_counted(hashes),))
+
+
+def _span(ids: Values, used: NDArray[np.bool_]) -> Span | None:
+    if ids.strings is not None or ids.array.dtype.kind not in "iu" or not used.any():
+        return None
+    numbers = ids.array[used]
+    distinct = (numbers[1:] > numbers[:-1]).all()  # a frame's index need not be
+    return Span(int(numbers[0]), int(numbers[-1]), len(numbers)) if distinct else None
 
 
 def _smallest(hashes: Hashes) -> Hashes:
@@ -77,47 +112,30 @@ def _smallest(hashes: Hashes) -> Hashes:
     return np.unique(hashes)
 
 
-def _chain(first: Hashes, second: Hashes) -> Hashes:
-    return _core.tallies.hash_integers(_core.tallies.hash_integers(first) ^ second)
+def _common(first: Hashes, second: Hashes) -> Hashes:
+    few, many = sorted((first, second), key=len)
+    return np.compress(many.take(np.searchsorted(many, few), mode="clip") == few, few)
 
 
-def _hash_values(values: Values) -> Hashes:
-    """Equal ids hash alike whatever holds them: 7 and 7.0, or text in any container."""
-    if values.strings is not None:
-        return _core.tallies.hash_strings(values.strings)
-    array = values.array
-    if array.dtype.kind == "f":
-        whole = (np.trunc(array) == array) & (np.abs(array) < 2.0**63)
-        integers = np.where(whole, array, 0).astype(np.int64)
-        array = np.where(whole, integers, array.astype(np.float64).view(np.int64))
-    if array.dtype.kind in "biu":
-        return _core.tallies.hash_integers(array.astype(np.uint64))
-    if array.dtype.kind in "mM":  # whatever their unit
-        seconds = array.astype(f"{array.dtype.kind}8[s]")
-        return _chain(seconds.view(np.uint64), (array - seconds).astype("m8[ns]").view(np.uint64))
-    ids = array.tolist()
-    types = set(map(type, ids))
-    if types == {str}:
-        return _hash_cells(encode(ids))
-    if types == {tuple} and len(widths := set(map(len, ids))) == 1 and widths != {0}:
-        return hash_rows([encode(list(part)) for part in zip(*ids, strict=True)])
-    # Mixed ids: each must hash as it does among its own kind.
-    cells = object_array([x if _kind(x) else repr(sort_key(x)) for x in map(plain, ids)])
-    kinds, hashes = encode(list(map(_kind, cells))), np.empty(len(ids), np.uint64)
-    for code in range(kinds.n_values):
-        hashes[kinds.codes == code] = _hash_cells(encode(cells[kinds.codes == code]))
+def _merged(runs: list[Hashes]) -> list[Hashes]:
+    """Runs that at least halve in length, so that adding n shards one by one takes n log n."""
+    merged: list[Hashes] = []
+    for run in sorted(runs, key=len, reverse=True):
+        merged.append(run)
+        while len(merged) > 1 and len(merged[-2]) < 2 * len(merged[-1]):
+            both = np.concatenate([merged.pop(), merged.pop()])
+            both.sort(kind="stable")
+            merged.append(_counted(both))
+    return merged
+
+
+def _counted(hashes: Hashes) -> Hashes:
+    """They count towards MOST_HELD for as long as they live."""
+    _count(len(hashes))
+    weakref.finalize(hashes, _count, -len(hashes))
     return hashes
 
 
-def _kind(value: Any) -> str | None:
-    """Values of one kind can be hashed as an array. None if there is no such array."""
-    if type(value) is int:
-        return ("negative" if value < 0 else "natural") if -(2**63) <= value < 2**64 else None
-    if type(value) is tuple and value:
-        return f"tuple of {len(value)}"
-    return type(value).__name__ if type(value) in (str, float, bool) else None
-
-
-def _hash_cells(column: Column) -> Hashes:
-    with_missing = np.append(_hash_values(column.dictionary), np.uint64(0))
-    return with_missing[np.minimum(column.codes, column.n_values)]
+def _count(change: int) -> None:
+    global _n_held
+    _n_held += change

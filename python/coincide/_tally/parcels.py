@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from coincide._inputs.columns import encode
-from coincide._tally.overlap import hash_rows
+from coincide._tally.hashing import hash_rows
 
 _FEW_CATEGORIES = 256
 _CODEC = pa.Codec("lz4")

@@ -16,7 +16,7 @@ from coincide._stored.plain import (
     unpack_scale,
 )
 from coincide._tally.moments import Moments, from_packed, to_packed
-from coincide._tally.overlap import IdSample
+from coincide._tally.overlap import IdSample, Span
 
 VERSION = 1
 
@@ -31,12 +31,14 @@ class Holdings(NamedTuple):
 
 
 def to_plain(holdings: Holdings) -> dict[str, Any]:
-    body = holdings.body
+    body, items, groups, notes = holdings
     state: dict[str, Any] = {
         "version": VERSION,
-        "notes": list(holdings.notes),
-        "item_sample": list(map(pack, holdings.items)),
-        "cluster_sample": list(map(pack, holdings.clusters)),
+        "notes": list(notes),
+        "item_sample": [pack(items.smallest), pack(items.ends)],
+        "cluster_sample": [pack(groups.smallest), pack(groups.ends)],
+        "item_span": items.span and list(items.span),
+        "cluster_span": groups.span and list(groups.span),
     }
     if isinstance(body, Moments):
         state["moments"] = body._asdict() | {"products": pack(to_packed(body.products))}
@@ -52,8 +54,14 @@ def to_plain(holdings: Holdings) -> dict[str, Any]:
 
 def from_plain(state: dict[str, Any]) -> Holdings:
     with reading("tally", state, VERSION):
-        samples = (IdSample(*map(unpack, state[key])) for key in ("item_sample", "cluster_sample"))
-        return Holdings(_read_body(state), next(samples), next(samples), tuple(state["notes"]))
+        items, clusters = _read_sample(state, "item"), _read_sample(state, "cluster")
+        return Holdings(_read_body(state), items, clusters, tuple(state["notes"]))
+
+
+def _read_sample(state: dict[str, Any], role: str) -> IdSample:
+    smallest, ends = map(unpack, state[f"{role}_sample"])
+    span = state.get(f"{role}_span")  # optional in version 1
+    return IdSample(smallest, ends, span and Span(*span))
 
 
 def _read_body(state: dict[str, Any]) -> Contents | Moments | None:

@@ -27,7 +27,7 @@ from coincide._inputs.columns import encode
 from coincide._ratings import Ratings
 from coincide._tally.buckets import bare_id, buckets, count_rows
 from coincide._tally.memory import Budget, parse_size
-from coincide._tally.tally import Tally
+from coincide._tally.tally import Tally, tally_of
 from coincide._tally.union import ROW_NUMBER, unite
 
 __all__ = ["Tallied", "fits_in_memory", "parse_size", "tally_files"]
@@ -86,7 +86,7 @@ def tally_files(
             reader = _Reader(table, roles, options, budget)
             total = Tally()
             for ratings in reader:
-                part = ratings.tally()
+                part = tally_of(ratings._contents, hold_ids=False)
                 total += part.condense() if condense else part
                 _refuse_large_tally(total, budget)
     if not total.n_labels:

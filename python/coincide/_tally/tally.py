@@ -168,10 +168,11 @@ class Tally:
         self._holdings = from_plain(state)
 
 
-def tally_of(contents: Contents) -> Tally:
+def tally_of(contents: Contents, *, hold_ids: bool = True) -> Tally:
+    """Parts that are disjoint by construction need not `hold_ids` for the exact check."""
     contents = contents._replace(data=_core.judges.folded(contents.data) or contents.data)
     body = moments_of(contents) if is_continuous(contents) else add_profiles([contents])
-    return Tally._of(Holdings(body, *sample_ids(contents), contents.notes))
+    return Tally._of(Holdings(body, *sample_ids(contents, hold_ids), contents.notes))
 
 
 def _add_bodies(bodies: Sequence[Contents | Moments]) -> Contents | Moments | None:
@@ -193,10 +194,12 @@ def _add_bodies(bodies: Sequence[Contents | Moments]) -> Contents | Moments | No
 
 
 def _joint_sample(samples: Sequence[IdSample], role: str, assume_disjoint: bool) -> IdSample:
-    joint, n_shared = join_samples([IdSample(), *samples])
-    if n_shared and not assume_disjoint:
+    if assume_disjoint:  # an id may then be counted twice, which the exact checks must not see
+        return join_samples([IdSample(sample.smallest, sample.ends) for sample in samples])[0]
+    joint, n_shared = join_samples(samples)
+    if n_shared:
         raise InputError(
-            f"the tallies overlap: they share {role}s ({n_shared:,} found in a sample of the ids), "
+            f"the tallies overlap: they share {role}s ({n_shared:,} found), "
             f"and a sum would count each as two. Split the data by {role}, as coincide.dask.tally "
             f"does, and add each shard once. If equal ids name different {role}s, use "
             "Tally.combine(tallies, assume_disjoint=True)"
