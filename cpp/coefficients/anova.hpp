@@ -1,6 +1,8 @@
 // The analyses of variance behind the intraclass correlations, as sums over items.
 #pragma once
 
+#include <cmath>
+
 #include "coefficients/distances.hpp"
 #include "coefficients/statistic.hpp"
 #include "tally/read_ahead.hpp"
@@ -56,6 +58,21 @@ class AnovaOf : public StatisticOf<Entry, Anova> {
       squares += static_cast<double>(count_of(entry)) * deviation * deviation;
     }
     return {n, first - origin + mean, squares};
+  }
+
+  // Of value(first entry) in a sample of the rows, the one nearest to `mean`. A few far scores drag
+  // the mean away from the rest, and squares about it would leave a resample without them no
+  // digits.
+  template <class Value>
+  double nearest_to(double mean, Value value) const {
+    const Rows<Entry>& rows = this->rows();
+    double nearest = HUGE_VAL;
+    for (size_t row = 0; row < rows.size(); row += rows.size() / kBlock + 1) {
+      if (rows[row].empty() || rows.weight(row) == 0) continue;
+      const double own = value(rows[row][0]);
+      if (std::abs(own - mean) < std::abs(nearest - mean)) nearest = own;
+    }
+    return nearest < HUGE_VAL ? nearest : mean;
   }
 
   std::shared_ptr<const Scores> scores_;

@@ -19,6 +19,7 @@ class OneWay final : public AnovaOf<LabelCount> {
       n_items += copies;
       origin_ += copies / n_items * ((*scores_)[rows()[row][0].code] - origin_);
     }
+    origin_ = nearest_to(origin_, [&](const LabelCount& entry) { return (*scores_)[entry.code]; });
   }
 
   size_t n_sums() const override { return kEnd; }

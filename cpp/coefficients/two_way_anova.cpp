@@ -32,6 +32,7 @@ class TwoWay final : public AnovaOf<Label> {
     for (const auto& rater : effects_.raters) n_linked += rater.information > 0;
     if (n_linked > 0) cost_of_rater_ = (effects_.n_raters - effects_.n_groups) / n_linked;
     if (!refits_) restore_variation();
+    if (refits_) origin_ = nearest_to(0, [&](const Label& label) { return adjusted(label); });
   }
 
   size_t n_sums() const override { return kFirstRater + 3 * refits_ * effects_.raters.size(); }
@@ -40,13 +41,15 @@ class TwoWay final : public AnovaOf<Label> {
     const auto labels = rows()[row];
     const auto n = static_cast<double>(labels.size());
     double level = 0;
-    for (const Label& label : labels) level += centred(label) - effects_.raters[label.rater].offset;
+    for (const Label& label : labels) level += adjusted(label);
     level /= n;
 
     double about_raters = 0, residuals = 0, means_cost = 0, effects_cost = 0;
     for (const Label& label : labels) {
       const auto& rater = effects_.raters[label.rater];
-      const double x = centred(label), residual = x - rater.offset - level;
+      // A refit takes any constant back out of a rater's scores.
+      const double x = refits_ ? adjusted(label) - origin_ : centred(label);
+      const double residual = adjusted(label) - level;
       about_raters += x * x;
       residuals += residual * residual;
       if (refits_) {
@@ -151,6 +154,10 @@ class TwoWay final : public AnovaOf<Label> {
     return (*scores_)[label.code] - effects_.raters[label.rater].mean;
   }
 
+  double adjusted(const Label& label) const {
+    return centred(label) - effects_.raters[label.rater].offset;
+  }
+
   std::pair<Squares, Squares> refit(Sums sums) const {
     Squares about_raters{sums[kAboutRaters], sums[kAboutRatersDf]};
     Squares residuals{sums[kResiduals], sums[kResidualsDf]};
@@ -171,6 +178,7 @@ class TwoWay final : public AnovaOf<Label> {
 
   RaterEffects effects_;
   bool refits_;
+  double origin_ = 0;
   double cost_of_rater_ = 0;  // in degrees of freedom
   Stretch about_raters_, residuals_;
 };

@@ -6,7 +6,7 @@ from scipy.stats import false_discovery_control
 
 import coincide as co
 from coincide._diagnostics.evidence import adjusted
-from reference.crowds import crowd
+from reference.crowds import clustered_crowd, crowd
 
 TWO, SKEWED = (0.5, 0.5), (0.95, 0.05)
 
@@ -127,3 +127,59 @@ def test_adjustment_is_benjamini_and_hochbergs():
     result = adjusted(np.append(np.nan, p_values))
     assert np.isnan(result[0])
     assert result[1:] == pytest.approx(false_discovery_control(p_values))
+
+
+def prompts(skills, cluster, gold=None, **options):
+    columns = clustered_crowd(skills, **options)
+    return co.Ratings.from_long(columns, cluster=cluster, gold=gold, time="time")
+
+
+@pytest.mark.parametrize("gold", [None, "truth"])
+def test_a_few_misread_prompts_flag_nobody(gold):
+    named, ignored = (
+        co.rater_stats(prompts(np.full(600, 0.7), cluster, gold, each=5, size=20))["flagged"]
+        for cluster in ("prompt", None)
+    )
+    assert named.mean() < 0.005 < 0.03 < ignored.mean()
+    skills = np.append(np.full(570, 0.7), np.zeros(30))
+    flagged = co.rater_stats(prompts(skills, "prompt", gold, each=40, size=5))["flagged"]
+    assert flagged[570:].mean() > 0.95 > 0.005 > flagged[:570].mean()
+
+
+def test_gold_intervals_cover_with_clusters():
+    table = co.rater_stats(prompts(np.full(600, 0.7), "prompt", "truth", each=20, size=20))
+    for figure, truth in ("accuracy", 0.85), ("kappa", 0.7):
+        covered = (table[f"gold_{figure}_low"] <= truth) & (truth <= table[f"gold_{figure}_high"])
+        assert 0.92 < covered.mean() < 0.99
+
+
+@pytest.mark.parametrize("gold", [None, "truth"])
+def test_misread_prompts_are_no_drift(gold):
+    def fallen(skills, cluster, **options):
+        table = co.drift(prompts(skills, cluster, gold, **options), window=1)
+        return np.isin(np.arange(len(skills)), table["rater"][table["flagged"]])
+
+    named, ignored = (fallen(falling(150, 0), c, each=5, size=20) for c in ("prompt", None))
+    assert named.mean() < 0.01 < 0.3 < ignored.mean()
+    flagged = fallen(falling(135, 15), "prompt", each=100, size=3)
+    assert flagged[135:].mean() > 0.8 > 0.03 > flagged[:135].mean()
+
+
+def test_the_pool_does_not_drift_with_its_prompts():
+    def falls(cluster, seed):
+        ratings = prompts(np.full((3, 8), 0.7), cluster, each=4, size=30, seed=seed)
+        return co.drift(ratings, window=1, per_rater=False)["flagged"].any()
+
+    named, ignored = (np.mean([falls(c, seed) for seed in range(100)]) for c in ("prompt", None))
+    assert named <= 0.05 < 0.4 < ignored
+
+
+def test_clusters_that_span_the_windows_hide_no_fall():
+    rng = np.random.default_rng(0)
+    item = np.arange(4000)
+    topic, week, truth = item % 4, item // 500, rng.integers(2, size=4000)
+    wrong = rng.random(4000) < 0.1 * topic + 0.1 * (week >= 4)
+    rows = {"item": item, "rater": 0 * item, "label": truth ^ wrong, "gold": truth}
+    rows |= {"topic": topic, "week": week}
+    ratings = co.Ratings.from_long(rows, gold="gold", cluster="topic", time="week")
+    assert co.drift(ratings, window=1)["flagged"].tolist() == [False] * 4 + [True] * 4

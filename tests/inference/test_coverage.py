@@ -61,6 +61,19 @@ def test_raters(study, skills, per_item):
     assert (items < 70) == (skills == "unequal")
 
 
+def test_ten_raters_who_may_lack_a_spammer(study):
+    both, _, raters = study.over_raters(study.Pool("spammers", 10, 10), 200, N_SAMPLES)
+    assert LEAST < both < MOST
+    assert LEAST < raters < MOST
+
+
+@pytest.mark.parametrize(("alpha", "n_items", "n_raters"), [(0.6, 200, 2), (0.9, 50, 5)])
+def test_lognormal_scores(study, alpha, n_items, n_raters):
+    model = study.LongTailed("lognormal", 1.1, alpha)
+    default, t = study.with_long_tails(model, n_items, n_raters, N_SAMPLES)
+    assert t < 88 < LEAST < default
+
+
 @pytest.mark.parametrize("design", ["independent", "paired", "paired, clusters of 5"])
 def test_false_positives_of_compare(study, design):
     rate = study.false_positives(design, study.Copying("50/50", 0.5), 150, N_SAMPLES)

@@ -128,3 +128,19 @@ def test_perfect_agreement_keeps_its_width(over):
 def test_refusals(ratings, options, cause):
     with pytest.raises(co.InputError, match=cause):
         co.fleiss_kappa(ratings).confidence_interval(over="both", **options)
+
+
+@pytest.mark.parametrize("over", ["raters", "both"])
+def test_a_small_panel_leaves_room_for_guessers(over):
+    def lowest(estimate):
+        return estimate.confidence_interval(over=over).low
+
+    codes = simulate_codes(0, 2000, 20, 4, skill=np.full(20, 0.9))
+    ten, guessing = wide(codes[:, :10]), stats.beta.ppf(0.95, 1, 10)
+    sound = (1 - guessing) ** 2
+    kappa, raw = co.fleiss_kappa(ten), co.percent_agreement(ten)
+    assert lowest(kappa) == pytest.approx(sound * kappa.value)
+    assert lowest(raw) == pytest.approx(sound * raw.value + (1 - sound) / 4)
+    single = sound * co.icc(ten, "A,1").value
+    assert lowest(co.icc(ten, "A,k")) == pytest.approx(10 * single / (1 + 9 * single))
+    assert lowest(co.fleiss_kappa(wide(codes))) > 0.9 * kappa.value

@@ -90,6 +90,20 @@ def test_partitions_that_type_their_ids_differently(client, long_frame, assert_s
     assert_same(coincide.dask.tally(spread), co.Ratings.from_long(frame))
 
 
+def test_ids_that_one_partition_holds_as_objects_or_rounds(client):
+    def tally(ids, kind):
+        parts = [
+            pd.DataFrame({"item": column, "rater": rater, "label": 1})
+            for rater, column in enumerate([ids, ids.astype(kind)])
+        ]
+        delayed = list(map(dask.delayed, parts))
+        return coincide.dask.tally(dd.from_delayed(delayed, meta=parts[0][:0], verify_meta=False))
+
+    assert tally(pd.Series(pd.date_range("2025-01-01", periods=60)), object).n_items == 60
+    with pytest.raises(co.InputError, match="last digits"):
+        tally(pd.Series(2**60 + np.arange(60)), float)
+
+
 def test_labels_that_are_sets(long_frame, check):
     frame = long_frame(200).dropna()
     frame["label"] = [list("abc"[: int(code)]) for code in frame.label]

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from coincide._errors import InputError
 from coincide._inputs.columns import encode
 from coincide._tally.hashing import hash_rows
 
@@ -28,7 +29,7 @@ def pack(rows: Any, keys: Sequence[Hashable], n_buckets: int, sender: int) -> An
     """A table of parcels. Equal keys go to one bucket, whatever type a partition gives them."""
     if not len(rows):
         return parcel_table()
-    hashes = hash_rows([encode(rows[key]) for key in keys])
+    hashes = hash_rows([encode(_routable(rows[key])) for key in keys])
     buckets = (hashes % np.uint64(n_buckets)).astype(np.min_scalar_type(n_buckets))
     del hashes
     order, sizes = np.argsort(buckets, kind="stable"), np.bincount(buckets)
@@ -48,6 +49,16 @@ def unpack(table: Any) -> Iterator[tuple[int, Any]]:
         parcels = list(map(pickle.loads, group["parcel"]))
         columns = {n: _join([_thaw(each.pop(n)) for each in parcels]) for n in list(parcels[0])}
         yield bucket, pd.DataFrame(columns, copy=False)
+
+
+def _routable(ids: Any) -> Any:
+    """Times held as objects must hash as times do, and a rounded id would part from its rows."""
+    if ids.dtype.kind == "f" and (ids.abs() > 2**53).any():
+        raise InputError(
+            f"column {ids.name!r} has ids past 2**53 as floats, which lose their last digits; "
+            'read it as integers ("Int64" if it has gaps) or as text'
+        )
+    return ids.infer_objects() if ids.dtype == object else ids
 
 
 def _freeze(cells: Any) -> tuple[int, bytes]:
