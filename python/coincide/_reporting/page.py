@@ -4,9 +4,10 @@ from html import escape
 from importlib.resources import files
 
 from coincide._reporting import markup, wording
+from coincide._reporting.layout import Grid, Section
 from coincide._reporting.opening import provenance, subject, verdict
 from coincide._reporting.plain import Json
-from coincide._reporting.sections import Grid, Section, sections
+from coincide._reporting.sections import sections
 from coincide._reporting.settings import ALPHA
 
 _MOST_ROWS = 40

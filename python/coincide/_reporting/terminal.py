@@ -4,9 +4,10 @@ import textwrap
 import unicodedata
 
 from coincide._reporting import wording
+from coincide._reporting.layout import Grid, Section
 from coincide._reporting.opening import provenance, subject, verdict
 from coincide._reporting.plain import Json
-from coincide._reporting.sections import Grid, Section, sections
+from coincide._reporting.sections import sections
 
 _INDENT = "  "
 _WIDEST_NAME = 40
