@@ -18,7 +18,6 @@ from coincide._inputs.contents import Contents
 from coincide._scales import Scale, resolve_scale
 
 _SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
-_BY_THE_SCALE = ("percent_agreement", "brennan_prediger", "gwet_ac")  # not by the labels' spread
 
 
 class Coefficient(NamedTuple):
@@ -27,6 +26,11 @@ class Coefficient(NamedTuple):
     variant: str  # the level, weights or form
     options: Mapping[str, Any]  # the function's keywords
     distance: _core.Distance | None = None
+
+    @property
+    def ignores_shares(self) -> bool:
+        """Whether its chance agreement is other than that of guessing by the labels' shares."""
+        return self.name in ("percent_agreement", "brennan_prediger", "gwet_ac")
 
 
 class Estimate:
@@ -192,11 +196,11 @@ class Estimate:
 
     def _long_scale(self) -> NDArray[np.float64] | None:
         """The scores, if the value is a ratio of their squares and they may have a long tail."""
-        name, variant = self._coefficient.name, self._coefficient.variant
-        scale = self._contents.categories
-        squared = name == "icc" or variant in ("interval", "quadratic weights")
-        long = scale.size > _SHORT_SCALE and not self._contents.data.mirror
-        return scale.scores(name) if squared and long and name not in _BY_THE_SCALE else None
+        coefficient, scale = self._coefficient, self._contents.categories
+        if scale.size <= _SHORT_SCALE or self._contents.data.mirror or coefficient.ignores_shares:
+            return None
+        squared = coefficient.variant in ("interval", "quadratic weights")
+        return scale.scores(coefficient.title) if squared or coefficient.name == "icc" else None
 
     @cached_property
     def _curve(self) -> _core.inference.ConfidenceCurve:
@@ -255,7 +259,7 @@ class Estimate:
         return result._replace(low=low, high=high, method=method)
 
     def test(self, *, alternative: str = "greater", method: str = "auto") -> ChanceTest:
-        """Test that agreement is no better than chance, which is that the coefficient is 0.
+        """Test that agreement is no better than that of raters who guess.
 
         Parameters
         ----------
@@ -263,6 +267,8 @@ class Estimate:
             "greater", "less" or "two-sided".
         method : str
             "auto" is the usual test for the coefficient; "t" is the value over its standard error.
+            Guessers score above 0 on percent agreement, Gwet's AC and Brennan-Prediger, so for
+            those "auto" tests Fleiss' kappa with the same weights.
 
         Returns
         -------

@@ -93,3 +93,14 @@ def test_without_variance():
     assert chance_test(co.cohen_kappa([1, 1, 1], [1, 2, 3])).pvalue == 1
     with pytest.warns(co.UndefinedAgreementWarning):
         assert math.isnan(chance_test(co.cohen_kappa([1, 1], [1, 1])).pvalue)
+
+
+@pytest.mark.parametrize("coefficient", [co.percent_agreement, co.gwet_ac, co.brennan_prediger])
+def test_guessing_a_common_label_does_not_beat_chance(coefficient):
+    independent = coefficient(co.Ratings.from_table([[810, 90], [90, 10]]))
+    assert independent.test().pvalue == pytest.approx(0.5)
+    assert independent.test(method="t").pvalue < 1e-9
+    # Kappa is 0.4, and its variance under chance 1 / 100.
+    assert coefficient(
+        co.Ratings.from_table([[35, 15], [15, 35]])
+    ).test().statistic == pytest.approx(4)

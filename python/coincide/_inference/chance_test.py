@@ -1,4 +1,4 @@
-"""The test that a coefficient is 0."""
+"""The test that raters agree no more than by chance."""
 
 import math
 from typing import TYPE_CHECKING, NamedTuple
@@ -38,7 +38,12 @@ def chance_test(
         z = estimate.value / math.sqrt(variance)
         return result(z, float(ndtr(z)), float(ndtr(-z)), "z")
 
-    data = estimate._contents.data
+    data, coefficient = estimate._contents.data, estimate._coefficient
+    if method == "auto" and coefficient.ignores_shares and coefficient.distance:
+        # Raters who guess score above 0 on these, so the test is that of Fleiss' kappa.
+        fit = _core.Fit(_core.fleiss_kappa(coefficient.distance), data)
+        fleiss = coefficient._replace(name="fleiss_kappa")
+        estimate = type(estimate)(fleiss, fit, estimate._contents, ())
     if method == "auto" and not data.has_clusters and not data.mirror:
         if table := getattr(estimate, "_table", None):
             return result(

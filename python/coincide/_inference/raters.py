@@ -11,7 +11,7 @@ from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 
 MIN_RATERS = 10
-_ENOUGH_RATERS = 20  # to hold any kind of rater that one in seven of the pool is
+_ENOUGH_RATERS = 15  # to hold, 24 times in 25, a kind of rater that is a fifth of the pool
 
 
 class RaterVariance(NamedTuple):
