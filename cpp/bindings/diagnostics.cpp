@@ -120,6 +120,10 @@ void register_groups(py::module_ module) {
     return py::make_tuple(to_numpy(std::move(used.lengths)), to_numpy(std::move(used.codes)),
                           to_numpy(std::move(used.partners)));
   });
+  module.def("chance_within_groups",
+             [](const Comparisons& compared, const Array<Code>& groups, size_t n) {
+               return array_from([&] { return chance_within_groups(compared, view(groups), n); });
+             });
   module.def("with_raters_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
     return without_gil([&] { return with_raters_by_group(data, view(groups), n); });
   });

@@ -37,6 +37,15 @@ inline Split split_buckets(size_t n_buckets, size_t n_entries) {
   return Split::fixed(n_buckets, 1, std::min(8 * num_threads(), n_entries / kHeavyGrain));
 }
 
+// body(run) for each run of adjacent rows with one key.
+template <class Row, class Body>
+void for_each_run(std::span<const Row> rows, Code Row::* key, Body body) {
+  for (size_t first = 0, last = 0; first < rows.size(); first = last) {
+    while (last < rows.size() && rows[last].*key == rows[first].*key) ++last;
+    body(rows.subspan(first, last - first));
+  }
+}
+
 // The parts' results, one after the other.
 template <class Row>
 Buffer<Row> joined(std::vector<Buffer<Row>> parts) {

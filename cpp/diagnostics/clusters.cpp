@@ -16,14 +16,6 @@ struct Variation {
   double between = 0, df_between = 0, sizes = 0, within = 0, df_within = 0;
 };
 
-template <class Row, class Body>
-void for_each_run(std::span<const Row> rows, Code Row::* key, Body body) {
-  for (size_t first = 0, last = 0; first < rows.size(); first = last) {
-    while (last < rows.size() && rows[last].*key == rows[first].*key) ++last;
-    body(rows.subspan(first, last - first));
-  }
-}
-
 // `members` are sorted by cluster.
 Variation variation_of(std::span<const Member> members, const Comparisons& comparisons) {
   if (members.empty()) return {};

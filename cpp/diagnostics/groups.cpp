@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "diagnostics/buckets.hpp"
+#include "diagnostics/crosstab.hpp"
 
 namespace coincide {
 namespace {
@@ -149,6 +150,44 @@ Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item
     used.end_row();
   }
   return used;
+}
+
+Buffer<double> chance_within_groups(const Comparisons& comparisons,
+                                    std::span<const Code> group_of_item, size_t n_groups) {
+  struct Grouped {
+    Code cell, group;
+  };
+  const Dataset& data = *comparisons.data;
+  const Items& items = *data.items();
+  const Buffer<ItemId> in_order = members_of(data, group_of_item, n_groups).entries;
+  const auto by_rater =
+      into_buckets<Grouped>(in_order.size(), data.design().n_raters, [&](size_t i, auto emit) {
+        const ItemId item = in_order[i];
+        for (Offset place = items.offsets[item]; place < items.offsets[item + 1]; ++place) {
+          const Code cell = comparisons.cell_of_label[place];
+          if (cell != kMissing)
+            emit(items.entries[place].rater, Grouped{cell, group_of_item[item]});
+        }
+      });
+  Buffer<double> chance(by_rater.size());
+  split_buckets(by_rater.size(), by_rater.entries.size())
+      .run([&](size_t, size_t begin, size_t end) {
+        Crosstab crosstab(*comparisons.distance, comparisons.mirror);
+        for (size_t rater = begin; rater < end; ++rater) {
+          checkpoint();
+          double total = 0, n_labels = 0;
+          for_each_run(by_rater[rater], &Grouped::group, [&](std::span<const Grouped> labels) {
+            if (labels.size() < 2) return;
+            crosstab.clear();
+            for (const Grouped& label : labels) crosstab.add(comparisons, label.cell, 1);
+            const auto [n, observed, expected] = crosstab.finish();
+            total += n * (n * expected - observed) / (n - 1);
+            n_labels += n;
+          });
+          chance[rater] = total / n_labels;
+        }
+      });
+  return chance;
 }
 
 std::shared_ptr<Dataset> with_raters_by_group(const Dataset& data,

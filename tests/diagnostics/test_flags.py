@@ -183,3 +183,14 @@ def test_clusters_that_span_the_windows_hide_no_fall():
     rows |= {"topic": topic, "week": week}
     ratings = co.Ratings.from_long(rows, gold="gold", cluster="topic", time="week")
     assert co.drift(ratings, window=1)["flagged"].tolist() == [False] * 4 + [True] * 4
+
+
+@pytest.mark.parametrize("gold", [None, "truth"])
+def test_knowing_which_question_was_asked_is_no_skill(gold):
+    columns = crowd(np.append(np.full(95, 0.7), np.zeros(5)), shares=TWO, each=400)
+    question = columns["item"] % 4
+    columns |= {name: columns[name] + 2 * question for name in ("label", "truth")}
+    table = co.rater_stats(co.Ratings.from_long(columns | {"q": question}, by="q", gold=gold))
+    assert np.flatnonzero(table["flagged"]).tolist() == list(range(95, 100))
+    assert table["kappa"][95:].mean() == pytest.approx(0, abs=0.05)
+    assert table["kappa"][:95].mean() == pytest.approx(0.7 * 0.7 * 95 / 99, abs=0.02)

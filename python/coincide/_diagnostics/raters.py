@@ -9,11 +9,13 @@ from coincide import _core
 from coincide._coefficients.distances import Level
 from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count, rater_ids
-from coincide._diagnostics.columns import kappa_of, labels_or_none
+from coincide._diagnostics.columns import kappa_of, labels_or_none, ratio
 from coincide._diagnostics.evidence import Floats
 from coincide._diagnostics.levels import Metric, metric_of
+from coincide._diagnostics.shared_scale import on_different_scales
 from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
+from coincide._inputs.columns import Column
 from coincide._inputs.contents import Contents, Rated, contents_of
 from coincide._table import Table
 
@@ -66,13 +68,14 @@ def rater_stats(
     metric = metric_of(contents, level, period)
 
     comparisons = metric.against_co_raters()
-    peers = comparisons.by_rater(metric.scores())
+    questions = contents.per_item["by"] if on_different_scales(contents) else None
+    peers = _by_rater(comparisons, metric.scores(), questions)
     tests = {"co-raters": evidence.shortfall(peers, comparisons, min_labels)}
     del comparisons
     against_gold, gold_notes = metric.against_gold()
     gold = None
     if against_gold is not None:
-        gold = against_gold.by_rater(None)
+        gold = _by_rater(against_gold, None, questions)
         tests["gold"] = evidence.shortfall(gold, against_gold, min_labels)
     reasons, flag_notes = _reasons(contents, peers, gold, tests, min_labels)
 
@@ -96,6 +99,21 @@ def rater_stats(
         {"rater": ids.select(active), **{name: c[active] for name, c in columns.items()}},
         (*metric.notes, *gold_notes, *alpha_notes, *flag_notes),
     )
+
+
+def _by_rater(
+    comparisons: _core.diagnostics.Comparisons, scores: Floats | None, questions: Column | None
+) -> NDArray[Any]:
+    """Chance is taken within each question, or knowing which was asked would count as skill."""
+    records = comparisons.by_rater(scores)
+    if questions is not None:
+        chance = _core.diagnostics.chance_within_groups(
+            comparisons, questions.codes, questions.n_values
+        )
+        # Cohen's expected disagreement also pairs each label with its own reference.
+        expected = chance + ratio(records["observed"] - chance, records["n"])
+        np.copyto(records["expected"], expected, where=~np.isnan(expected))
+    return records
 
 
 def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], tuple[str, ...]]:

@@ -50,6 +50,11 @@ def check_shared_scale(coefficient: Coefficient, contents: Contents) -> tuple[st
     )
 
 
+def on_different_scales(contents: Contents) -> bool:
+    usage = _partial_usage(contents)
+    return usage is not None and _unlike_groups(contents, usage) is not None
+
+
 def _depends_on_scale(coefficient: Coefficient) -> bool:
     if coefficient.name == "percent_agreement":
         return bool(coefficient.variant)
