@@ -296,6 +296,10 @@ def compare_table(n_samples, _):
         if model.labels or "clusters" not in design:
             found = [f"{false_positives(design, model, n, n_samples):.1f}" for n in sizes]
             rows.append([design, model.labels or "continuous", model[1], *found])
+    lognormal = LongTailed("lognormal", 1.1, 0.7)
+    for design in designs[:2]:
+        found = [f"{false_positives(design, lognormal, n, n_samples):.1f}" for n in sizes]
+        rows.append([design, "lognormal", lognormal.correlation, *found])
     return markdown_table(["design", "labels", "alpha", *(f"{n:,} items" for n in sizes)], rows)
 
 

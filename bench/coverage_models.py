@@ -89,6 +89,8 @@ class LongTailed(NamedTuple):
     spread: float
     correlation: float
 
+    labels = None
+
     def draw(self, rng, n_items, n_raters):
         variance, share = self.spread**2, self.correlation
         if self.kind == "lognormal":

@@ -17,6 +17,7 @@ void register_inference(py::module_ module) {
              const auto [low, high] = curve.interval(level);
              return Limits{low, high};
            })
+      .def("unseen_reach", &ConfidenceCurve::unseen_reach)
       .def_property_readonly("is_drawn", &ConfidenceCurve::is_drawn)
       .def_property_readonly("is_thin", &ConfidenceCurve::is_thin)
       .def_property_readonly("variance", &ConfidenceCurve::variance);

@@ -144,6 +144,11 @@ double ConfidenceCurve::with_tails(size_t side, double z, double reach) const {
   return rest * std::abs(std::expm1(outward * margin));
 }
 
+BothSides<double> ConfidenceCurve::unseen_reach(double level) const {
+  const double z = normal_deviate((1 - level) / 2);
+  return {with_tails(0, z, 0), with_tails(1, z, 0)};
+}
+
 Interval ConfidenceCurve::interval(double level) const {
   if (std::isnan(value_)) return {kUndefined, kUndefined};
   const Range range{std::min(range_.low, value_), std::max(range_.high, value_)};

@@ -38,6 +38,8 @@ class ConfidenceCurve {
 
   // Widens the interval for extreme scores that the sample may lack.
   void allow_for(Tails tails) { tails_ = tails; }
+  // How far that alone would put each limit from the value.
+  BothSides<double> unseen_reach(double level) const;
 
   double value() const { return value_; }
   Interval interval(double level) const;

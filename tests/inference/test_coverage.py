@@ -74,6 +74,11 @@ def test_lognormal_scores(study, alpha, n_items, n_raters):
     assert t < 88 < LEAST < default
 
 
+def test_false_positives_on_lognormal_scores(study):
+    model = study.LongTailed("lognormal", 1.1, 0.6)
+    assert study.false_positives("paired", model, 1000, 300) < 100 - LEAST
+
+
 @pytest.mark.parametrize("design", ["independent", "paired", "paired, clusters of 5"])
 def test_false_positives_of_compare(study, design):
     rate = study.false_positives(design, study.Copying("50/50", 0.5), 150, N_SAMPLES)

@@ -84,7 +84,18 @@ def _paired(a: Estimate, b: Estimate) -> Callable[[float], Limits]:
     units_a, units_b, n_units = shared_units(a._contents, b._contents)
     (a_low, a_high), (b_low, b_high) = a._range(), b._range()
     bounds = a_low - b_high, a_high - b_low
-    return _core.inference.paired_curve(a._fit, units_a, b._fit, units_b, n_units, bounds).interval
+    curve = _core.inference.paired_curve(a._fit, units_a, b._fit, units_b, n_units, bounds)
+    if not curve.is_thin or (a._long_scale() is None and b._long_scale() is None):
+        return curve.interval
+
+    def interval_at(level: float) -> Limits:
+        """An unseen extreme item may move one side and not the other."""
+        value, (low, high) = a.value - b.value, curve.interval(level)
+        (a_down, a_up), (b_down, b_up) = (side._curve.unseen_reach(level) for side in (a, b))
+        down, up = math.hypot(value - low, a_down, b_up), math.hypot(high - value, a_up, b_down)
+        return max(value - down, bounds[0]), min(value + up, bounds[1])
+
+    return interval_at
 
 
 def _independent(a: Estimate, b: Estimate) -> Callable[[float], Limits]:
