@@ -28,7 +28,8 @@ StoredRows copied(const Stored& stored) {
 // A tally has no empty row.
 SharedRows<LabelCount> restore(const Stored& stored, size_t n_codes) {
   const StoredRows rows = copied(stored);
-  if (std::ranges::count(rows.lengths, 0u)) throw InputError("its rows are inconsistent");
+  if (std::count(rows.lengths.begin(), rows.lengths.end(), 0u))
+    throw InputError("its rows are inconsistent");
   return share(restore_profiles(rows, n_codes));
 }
 
