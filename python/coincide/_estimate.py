@@ -1,9 +1,8 @@
 """A coefficient's value, and everything that follows from it."""
 
 import math
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,24 +12,10 @@ from coincide._coefficients.skew import skew_notes
 from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference import intervals, raters
 from coincide._inference.chance_test import ChanceTest, chance_test
+from coincide._inference.coefficient import Coefficient
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
 from coincide._scales import Scale, resolve_scale
-
-_SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
-
-
-class Coefficient(NamedTuple):
-    name: str  # of the public function
-    title: str
-    variant: str  # the level, weights or form
-    options: Mapping[str, Any]  # the function's keywords
-    distance: _core.Distance | None = None
-
-    @property
-    def ignores_shares(self) -> bool:
-        """Whether its chance agreement is other than that of guessing by the labels' shares."""
-        return self.name in ("percent_agreement", "brennan_prediger", "gwet_ac")
 
 
 class Estimate:
@@ -140,35 +125,13 @@ class Estimate:
             return self._textbook_interval(confidence_level)
         if over == "items":
             return self._default_interval(confidence_level)
-        return self._over_raters(over, confidence_level)
-
-    def _over_raters(self, over: str, confidence_level: float) -> ConfidenceInterval:
-        n_raters = raters.count_raters(self._contents)
-        interval = self._default_interval(confidence_level)
-        if math.isnan(self.value):
-            return interval
-        interval = raters.widen(
-            self.value,
-            interval,
-            self._curve.variance,
-            self._rater_variance,
-            over,
-            confidence_level,
-            self._range(),
-        )
-        if guessing := raters.unseen_share(n_raters, confidence_level):
-            return interval._replace(low=min(interval.low, self._diluted((1 - guessing) ** 2)))
-        return interval
+        return raters.interval_over_raters(self, over, confidence_level)
 
     def _diluted(self, sound: float) -> float:
         """The value if only this share of the pairs of labels had no guess in them."""
-        chance = self._uniform_chance() if self._coefficient.name == "percent_agreement" else 0
+        raw = self._coefficient.name == "percent_agreement"
+        chance = self._coefficient.uniform_chance(self._contents.data) if raw else 0
         return chance + sound * (self.value - chance)
-
-    def _uniform_chance(self) -> float:
-        assert self._coefficient.distance
-        definition = _core.brennan_prediger(self._coefficient.distance)
-        return _core.Fit(definition, self._contents.data).expected
 
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
         n: float = self.n_items
@@ -183,24 +146,10 @@ class Estimate:
         return ConfidenceInterval(*self._curve.interval(level), method)
 
     def _range(self) -> Limits:
-        """The values that the coefficient can take."""
-        name = self._coefficient.name
-        if name == "percent_agreement":
-            return 0.0, 1.0
-        if name in ("brennan_prediger", "gwet_ac") and not math.isnan(self.value):
-            # Both are lowest with no agreement at all and evenly used categories.
-            chance = self._uniform_chance()
-            return min(-chance / (1 - chance) if chance < 1 else -1.0, self.value), 1.0
-        # Some weights and patterns of gaps can take a kappa below -1.
-        return -math.inf if self.value < -1 else -1.0, 1.0
+        return self._coefficient.range_at(self.value, self._contents.data)
 
     def _long_scale(self) -> NDArray[np.float64] | None:
-        """The scores, if the value is a ratio of their squares and they may have a long tail."""
-        coefficient, scale = self._coefficient, self._contents.categories
-        if scale.size <= _SHORT_SCALE or self._contents.data.mirror or coefficient.ignores_shares:
-            return None
-        squared = coefficient.variant in ("interval", "quadratic weights")
-        return scale.scores(coefficient.title) if squared or coefficient.name == "icc" else None
+        return self._coefficient.long_scale(self._contents)
 
     @cached_property
     def _curve(self) -> _core.inference.ConfidenceCurve:

@@ -6,7 +6,8 @@ from typing import Any
 
 from coincide import _core
 from coincide._coefficients.distances import Level, checked_level, from_level
-from coincide._estimate import Coefficient, Estimate, estimate
+from coincide._estimate import Estimate, estimate
+from coincide._inference.coefficient import Coefficient
 from coincide._inputs.contents import Rated, contents_of, is_condensed
 
 

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form, parse_form
 from coincide._errors import InputError, warn_undefined
-from coincide._estimate import Coefficient, Estimate
+from coincide._estimate import Estimate
+from coincide._inference.coefficient import Coefficient
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed

@@ -13,7 +13,8 @@ from coincide import _core
 from coincide._coefficients.distances import Weights, from_weights
 from coincide._coefficients.two_raters import first_of_two, pair_and_weights
 from coincide._errors import InputError
-from coincide._estimate import Coefficient, Estimate, estimate
+from coincide._estimate import Estimate, estimate
+from coincide._inference.coefficient import Coefficient
 from coincide._inputs.contents import Contents, Rated, contents_of
 
 

@@ -110,9 +110,7 @@ def _like(whole: Estimate, fit: _core.Fit) -> Estimate:
 
 def _all_at_once(whole: Estimate, groups: Column, confidence_level: float) -> _Rows:
     def range_at(value: float) -> tuple[float, float]:
-        probe = _like(whole, whole._fit)
-        probe.value = value
-        return probe._range()
+        return whole._coefficient.range_at(value, whole._contents.data)
 
     # A coefficient's range depends on its value, which for a group is not that of the whole.
     usual = range_at(0.0)

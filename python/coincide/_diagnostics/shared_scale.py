@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._errors import InputError, listing
-from coincide._estimate import Coefficient
+from coincide._inference.coefficient import Coefficient
 from coincide._inputs.columns import encode
 from coincide._inputs.contents import Contents
 from coincide._inputs.values import to_list

@@ -1,7 +1,7 @@
 """Intervals for a claim about the pool that the raters came from."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,9 @@ from coincide import _core
 from coincide._errors import InputError
 from coincide._inference.intervals import ConfidenceInterval, Limits
 from coincide._inputs.contents import Contents
+
+if TYPE_CHECKING:
+    from coincide._estimate import Estimate
 
 MIN_RATERS = 10
 _ENOUGH_RATERS = 15  # to hold, 24 times in 25, a kind of rater that is a fifth of the pool
@@ -23,7 +26,26 @@ class RaterVariance(NamedTuple):
     skewness: float
 
 
-def count_raters(contents: Contents) -> int:
+def interval_over_raters(estimate: "Estimate", over: str, level: float) -> ConfidenceInterval:
+    n_raters = _count_raters(estimate._contents)
+    interval = estimate._default_interval(level)
+    if math.isnan(estimate.value):
+        return interval
+    interval = _widen(
+        estimate.value,
+        interval,
+        estimate._curve.variance,
+        estimate._rater_variance,
+        over,
+        level,
+        estimate._range(),
+    )
+    if guessing := _unseen_share(n_raters, level):
+        return interval._replace(low=min(interval.low, estimate._diluted((1 - guessing) ** 2)))
+    return interval
+
+
+def _count_raters(contents: Contents) -> int:
     """Refuses unless they are known, and enough."""
     if contents.rater_ids is None:
         raise InputError(
@@ -38,7 +60,7 @@ def count_raters(contents: Contents) -> int:
     return int(n)
 
 
-def unseen_share(n_raters: int, level: float) -> float:
+def _unseen_share(n_raters: int, level: float) -> float:
     """How much of the pool may be guessers although a small panel has none: the mid-p limit."""
     return 1 - math.pow(1 - level, 1 / n_raters) if n_raters < _ENOUGH_RATERS else 0
 
@@ -61,7 +83,7 @@ def rater_variance(
     return RaterVariance(shared / curve.variance, extra / curve.variance, freedom, skewness)
 
 
-def widen(
+def _widen(
     value: float,
     over_items: ConfidenceInterval,
     item_variance: float,

@@ -15,7 +15,8 @@ from coincide._coefficients.alpha import alpha_coefficient
 from coincide._coefficients.anova import Form
 from coincide._coefficients.icc import IccEstimate, icc_coefficient
 from coincide._errors import InputError, warn_undefined
-from coincide._estimate import Coefficient, Estimate
+from coincide._estimate import Estimate
+from coincide._inference.coefficient import Coefficient
 from coincide._inputs.categories import Categories
 from coincide._inputs.contents import Contents
 from coincide._tally.moments import F, Floats, Moments
