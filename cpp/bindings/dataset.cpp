@@ -41,13 +41,16 @@ py::tuple from_long(const Array<Code>& items, size_t n_items,
   if (items.size() != codes.size() || (raters && raters->size() != codes.size())) {
     throw py::value_error("columns of unequal length");
   }
-  Assembly made = without_gil([&] {
-    return assemble({view(items), view(raters), view(codes), n_items, n_raters},
-                    {keep_last, record_rows});
+  const LongColumns columns{view(items), view(raters), view(codes), n_items, n_raters};
+  Assembly made;
+  Dataset::Source source = without_gil([&]() -> Dataset::Source {
+    if (auto grid = record_rows ? std::nullopt : assemble_grid(columns, n_categories)) return *grid;
+    made = assemble(columns, {keep_last, record_rows});
+    return share(std::move(made.items));
   });
   const auto [item, rater, first, second] = made.conflict;
   return py::make_tuple(
-      std::make_shared<Dataset>(share(std::move(made.items)), Design{n_categories, n_raters}),
+      std::make_shared<Dataset>(std::move(source), Design{n_categories, n_raters}),
       to_numpy(std::move(made.source_rows)), made.n_repeats, made.n_conflicts,
       py::make_tuple(item, rater, first, second));
 }
@@ -114,6 +117,7 @@ void register_dataset(py::module_ module) {
       .def_property_readonly("n_item_ids", &Dataset::n_item_ids)
       .def_property_readonly("n_rater_ids",
                              [](const Dataset& data) { return data.design().n_raters; })
+      .def_property_readonly("has_labels", &Dataset::has_labels)
       .def_property_readonly("has_clusters", &Dataset::has_clusters)
       .def_property_readonly("mirror", [](const Dataset& data) { return data.design().mirror; })
       .def("totals",

@@ -12,7 +12,7 @@ namespace coincide {
 namespace {
 
 constexpr std::chrono::milliseconds kPollPeriod{50};
-constexpr std::chrono::microseconds kSpinPeriod{200};  // a few times what waking a thread costs
+constexpr std::chrono::microseconds kSpinPeriod{100};  // about what waking a thread costs
 
 struct Cancelled {};
 
@@ -92,7 +92,7 @@ class WorkerScope::Team {
   template <class Ready>
   bool await(Ready ready) {
     const auto give_up = std::chrono::steady_clock::now() + kSpinPeriod;
-    for (; std::chrono::steady_clock::now() < give_up; std::this_thread::yield()) {
+    while (std::chrono::steady_clock::now() < give_up) {  // a yield could lose a whole time slice
       if (ready()) return true;
     }
     std::unique_lock lock(mutex_);

@@ -1,5 +1,6 @@
 #include "tally/assemble.hpp"
 
+#include <atomic>
 #include <numeric>
 
 #include "encode/partition.hpp"
@@ -173,11 +174,65 @@ class Assembler {
   Assembly result_;
 };
 
+// Returns the number of labels written.
+size_t write_cells(const LongColumns columns, size_t n_categories, size_t begin, size_t end,
+                   std::uint8_t* cells) {
+  const size_t n_cells = columns.n_items * columns.n_raters;
+  size_t n_labels = 0;
+  for (size_t row = begin; row < end; ++row) {
+    const size_t item = columns.items[row], rater = columns.raters[row], code = columns.codes[row];
+    const bool counts =
+        (item < columns.n_items) & (rater < columns.n_raters) & (code < n_categories);
+    cells[counts ? item * columns.n_raters + rater : n_cells] = static_cast<std::uint8_t>(code);
+    n_labels += counts;
+  }
+  return n_labels;
+}
+
 }  // namespace
 
 Assembly assemble(const LongColumns& columns, const AssemblyOptions& options) {
   check_size(columns.codes.size());
   return Assembler(columns, options).run();
+}
+
+std::optional<Grid> assemble_grid(const LongColumns& columns, size_t n_categories) {
+  const size_t n_rows = columns.codes.size(), n_raters = columns.n_raters;
+  const size_t n_cells = columns.n_items * n_raters;
+  const bool is_dense = n_cells >= kBlock && n_cells <= 3 * n_rows && n_cells < kMissing;
+  if (columns.raters.empty() || n_categories > kMissingByte || !is_dense) return std::nullopt;
+
+  // Each part fills a grid of its own, with a last cell for the rows that it skips.
+  const Split split = Split::fixed(n_rows, 2 * kLightGrain, std::min<size_t>(num_threads(), 4));
+  std::vector<Buffer<std::uint8_t>> parts(split.n_parts);
+  std::atomic<size_t> n_labels = 0;
+  split.run([&](size_t part, size_t begin, size_t end) {
+    parts[part].resize(n_cells + 1);
+    std::uint8_t* const own = parts[part].data();
+    std::fill_n(own, n_cells + 1, kMissingByte);
+    n_labels += write_cells(columns, n_categories, begin, end, own);
+  });
+  Buffer<std::uint8_t> cells = std::move(parts[0]);
+  cells.pop_back();
+  std::atomic<size_t> n_filled = 0;
+  parallel_for(n_cells, 4 * kLightGrain, [&](size_t begin, size_t end) {
+    std::uint8_t* const out = cells.data();
+    for (const auto& part : std::span(parts).subspan(1)) {
+      const std::uint8_t* const other = part.data();
+      for (size_t i = begin; i < end; ++i) out[i] = std::min(out[i], other[i]);
+    }
+    Offset n = 0;
+    for (size_t i = begin; i < end; ++i) n += out[i] != kMissingByte;
+    n_filled += n;
+  });
+  if (n_filled != n_labels) return std::nullopt;
+
+  Grid grid{{columns.n_items, n_raters, true},
+            std::make_shared<Buffer<std::uint8_t>>(std::move(cells)),
+            {}};
+  for (Code byte = 0; byte < 256; ++byte)
+    grid.code_of[byte] = byte < n_categories ? byte : kMissing;
+  return grid;
 }
 
 }  // namespace coincide

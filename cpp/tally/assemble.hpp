@@ -1,7 +1,7 @@
 // Long data, one row a label in any order -> labels grouped by item.
 #pragma once
 
-#include "tally/rows.hpp"
+#include "tally/grid.hpp"
 
 namespace coincide {
 
@@ -31,5 +31,9 @@ struct Assembly {
 
 // Skips rows with a missing label or id.
 Assembly assemble(const LongColumns& columns, const AssemblyOptions& options = {});
+
+// The rows as a grid, which takes one byte's write for each. Nothing unless the labels are few,
+// most raters label most items, and no rater labels one twice.
+std::optional<Grid> assemble_grid(const LongColumns& columns, size_t n_categories);
 
 }  // namespace coincide

@@ -15,6 +15,15 @@ const Rows<Entry>& unwrap(const SharedRows<Entry>& rows) {
   return *rows;
 }
 
+bool holds_labels(const Grid& grid) {
+  return std::any_of(grid.cells->begin(), grid.cells->end(),
+                     [&](std::uint8_t cell) { return grid.code_of[cell] != kMissing; });
+}
+template <class Entry>
+bool holds_labels(const Rows<Entry>& rows) {
+  return !rows.entries.empty();
+}
+
 template <class Entry>
 Totals totals_of(const Rows<Entry>& rows) {
   Totals totals;
@@ -29,6 +38,10 @@ Totals totals_of(const Rows<Entry>& rows) {
 
 size_t Dataset::n_item_ids() const {
   return std::visit([](const auto& source) { return unwrap(source).size(); }, source_);
+}
+
+bool Dataset::has_labels() const {
+  return std::visit([](const auto& source) { return holds_labels(unwrap(source)); }, source_);
 }
 
 const SharedRows<Label>& Dataset::items() const {
@@ -120,7 +133,8 @@ template const SharedRows<LabelCount>& Dataset::clusters<Label>() const;
 template const SharedRows<LabelCount>& Dataset::clusters<LabelCount>() const;
 
 std::shared_ptr<const Dataset> Dataset::folded() const {
-  if (design_.mirror.empty() || !std::holds_alternative<SharedRows<Label>>(source_)) return nullptr;
+  if (design_.mirror.empty() || std::holds_alternative<SharedRows<LabelCount>>(source_))
+    return nullptr;
   return folded_.get([&] {
     return std::make_shared<const Dataset>(share(fold(*items(), design_.mirror)), design_);
   });

@@ -39,6 +39,7 @@ class Dataset {
   const Source& source() const { return source_; }
   const Design& design() const { return design_; }
   size_t n_item_ids() const;
+  bool has_labels() const;
   bool has_clusters() const { return design_.clusters || !design_.cluster_of_item.empty(); }
 
   // One row an item id. Throws for counts, which have no single labels. A table's rows are

@@ -1,6 +1,6 @@
 // Three ways to pack a whole row into one key, so that counting rows is counting integers.
 // A row that does not fit has kNoKey, and an empty one 0. bound(key) is the most entries that
-// unpack(key, out) writes.
+// unpack(key, out) writes. A label adds unit(code), shifted by rater_shift() times its rater.
 #pragma once
 
 #include <bit>
@@ -19,13 +19,15 @@ struct CounterKeys {
   explicit CounterKeys(size_t n_categories)
       : bits(static_cast<unsigned>(64 / std::max<size_t>(n_categories, 2))) {}
   Count capacity() const { return (Count{1} << bits) - 1; }
+  bool holds(Count n_labels) const { return n_labels <= capacity(); }
   Key unit(Code code) const { return Key{1} << bits * code; }
+  static unsigned rater_shift() { return 0; }
 
   template <class Source>
   Key pack(std::span<const Source> row) const {
     Key key = 0;
     for (const Source& entry : row) key += count_of(entry) * unit(entry.code);
-    return n_labels_in(row) <= capacity() ? key : kNoKey;
+    return holds(n_labels_in(row)) ? key : kNoKey;
   }
   size_t bound(Key key) const { return static_cast<size_t>(std::popcount(key)); }
   Entry* unpack(Key key, Entry* out) const {
@@ -70,12 +72,14 @@ struct RaterKeys {
 
   RaterKeys(size_t n_categories, size_t raters)
       : bits(static_cast<unsigned>(std::bit_width(n_categories))), n_raters(raters) {}
-  bool fit() const { return bits * n_raters < 64; }
+  bool holds(size_t raters) const { return bits * raters < 64; }
+  Key unit(Code code) const { return code + 1; }
+  unsigned rater_shift() const { return bits; }
 
   Key pack(std::span<const Label> row) const {
-    if (!fit()) return row.empty() ? 0 : kNoKey;
+    if (!holds(n_raters)) return row.empty() ? 0 : kNoKey;
     Key key = 0;
-    for (const Label& label : row) key |= Key{label.code + 1} << bits * label.rater;
+    for (const Label& label : row) key |= unit(label.code) << bits * label.rater;
     return key;
   }
   size_t bound(Key) const { return n_raters; }

@@ -24,8 +24,8 @@ std::span<const Entry> row_at(const Rows<Entry>& rows, size_t item, Buffer<Label
 
 template <class Keys, class Source>
 void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Key* out) {
-  if constexpr (std::is_same_v<Keys, CounterKeys> && std::is_same_v<Source, Grid>) {
-    if (source.n_raters <= keys.capacity()) {  // a key is then a sum over the item's cells
+  if constexpr (std::is_same_v<Source, Grid>) {
+    if (keys.holds(source.n_raters)) {  // a key is then a sum over the item's cells
       Key unit[256];
       for (size_t byte = 0; byte < 256; ++byte) {
         unit[byte] = source.code_of[byte] == kMissing ? 0 : keys.unit(source.code_of[byte]);
@@ -34,9 +34,11 @@ void pack_rows(const Keys keys, const Source& source, size_t begin, size_t n, Ke
       const std::uint8_t* first = source.cells->data() + begin * step;
       const auto sum = [&]<size_t Items>(size_t item) {  // several at once, to share the loop
         Key totals[Items] = {};
-        const std::uint8_t* cell = first + item * step;
-        for (size_t left = source.n_raters; left; --left, cell += across) {
-          for (size_t k = 0; k < Items; ++k) totals[k] += unit[cell[k * step]];
+        for (size_t rater = source.n_raters; rater--;) {
+          const std::uint8_t* cell = first + item * step + rater * across;
+          for (size_t k = 0; k < Items; ++k) {
+            totals[k] = (totals[k] << keys.rater_shift()) + unit[cell[k * step]];
+          }
         }
         std::copy_n(totals, Items, out + item);
       };
@@ -236,7 +238,7 @@ Tallied<LabelCount> tally_profiles(const Source& source, size_t n_categories) {
 
 std::optional<Profiles> count_profiles(const Grid& grid, size_t n_categories) {
   const CounterKeys keys(n_categories);
-  if (grid.n_items < 16 * kBlock || grid.n_raters > keys.capacity()) return std::nullopt;
+  if (grid.n_items < 16 * kBlock || !keys.holds(grid.n_raters)) return std::nullopt;
   const Split split = Split::per_thread(grid.n_items, kLightGrain / 2);
   std::vector<Profiles> parts(split.n_parts);
   std::atomic<bool> too_many{false};

@@ -111,7 +111,7 @@ def assemble(
         duplicates == "last",
         bool(per_row) or duplicates != "error",
     )
-    refuse_empty(data.totals()[1])
+    refuse_empty(data.has_labels)
     notes = blank_label_notes(scale)
     if n_repeats:
         notes += (f"{n_repeats:,} rows repeat a rater's label for an item and count once.",)

@@ -145,5 +145,5 @@ def _build(
         data = _core.Dataset.from_cells(
             codes if code_map is None else _core.remap(codes, code_map), *shape
         )
-    refuse_empty(data.totals()[1] if scale.declared else size)
+    refuse_empty(data.has_labels if scale.declared else size)
     return Contents(data, scale, items, raters, blank_label_notes(scale), numbered=numbered)
