@@ -34,8 +34,9 @@ Nanoseconds or peak bytes a label (a cell, for wide data), building `Ratings` in
 Blank: does not apply.
 `!` over {CLIFF}x the median of its row; `^` over {CLIFF}x the median of its column;
 `+` over {SCALING}x its cost at the size before, from {PAST_CACHE:,} labels up;
-`(n)` the fastest peer, `<` if that beats us; `~` too slow to run, so the size before is shown,
-as it is for a peer that is too slow."""
+`(n)` the fastest peer on a ready array or polars frame. If that beats us, `+n` is what it takes to
+get there from our container, and `<` says that it still does.
+`~` too slow to run, so the size before is shown, as it is for a peer that is too slow."""
 
 
 class Result(NamedTuple):
@@ -44,6 +45,7 @@ class Result(NamedTuple):
     peer: float | None = None
     measured: bool = True
     bytes: float | None = None
+    unpacking: float = 0
 
     @property
     def cost(self):
@@ -91,7 +93,9 @@ def measure(prepare, data, previous, growth, known_peers, options):
     peer = previous.peer
     if options.peers and not too_slow(peer or 0):
         peer = fastest_peer(cell, known_peers) or peer
-    return Result(ours, cell.n_labels, peer)
+    behind = peer and peer < ours and cell.unpack
+    unpacking = seconds_of(cell.unpack) * 1e9 / cell.n_labels if behind else 0
+    return Result(ours, cell.n_labels, peer, unpacking=unpacking)
 
 
 def measure_size(size, rows, shapes, before, growth, options):
@@ -124,9 +128,10 @@ def describe(key, results, before):
         "!": result.cost > CLIFF * row,
         "^": result.cost > CLIFF * column,
         "+": type(previous) is Result and result.cost > SCALING * previous.cost,
-        "<": result.peer is not None and result.peer < result.nanoseconds,
+        "<": result.peer is not None and result.peer + result.unpacking < result.nanoseconds,
     }
-    peer = "" if result.peer is None else f" ({format_number(result.peer)})"
+    parts = "+".join(format_number(part) for part in (result.peer, result.unpacking) if part)
+    peer = f" ({parts})" if parts else ""
     return format_number(result.cost) + "".join(filter(marks.get, marks)) + peer
 
 

@@ -24,6 +24,8 @@ class Cell(NamedTuple):
     n_labels: int
     peers: tuple = ()
     """Partial functions of the data; each is timed once for all the rows that name it."""
+    unpack: Callable | None = None
+    """From our container to what the peers were given."""
 
 
 def wide_alpha_peers(data, level):
@@ -55,6 +57,7 @@ def wide(convert, applies=lambda data: True, level=None):
             ),
             data.wide.size,
             () if level else wide_alpha_peers(data, data.level),
+            given.to_numpy if hasattr(given, "to_numpy") else partial(np.asarray, given),
         )
 
     return prepare
@@ -77,7 +80,12 @@ def long(convert, load=co.Ratings.from_long):
     def prepare(data):
         given = convert(data)
         by_hand = (partial(peers.polars_alpha, data.long),) if data.level == "nominal" else ()
-        return Cell(lambda: co.krippendorff_alpha(load(given), data.level), len(data.long), by_hand)
+        return Cell(
+            lambda: co.krippendorff_alpha(load(given), data.level),
+            len(data.long),
+            by_hand,
+            partial(pl.DataFrame, given),
+        )
 
     return prepare
 
