@@ -8,6 +8,11 @@
 #include <utility>
 #include <vector>
 
+#if defined(__linux__)
+#include <pthread.h>
+#include <sched.h>
+#endif
+
 namespace coincide {
 namespace {
 
@@ -51,6 +56,20 @@ void work_on(Job& job) {
   current_job = nullptr;
 }
 
+// After an idle spell, Linux queues a new thread behind its parent for a millisecond or more.
+// Barring that CPU for a moment moves it.
+void send_elsewhere([[maybe_unused]] std::thread& worker) {
+#if defined(__linux__)
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  if (pthread_setaffinity_np(worker.native_handle(), sizeof others, &others) != 0) return;
+  pthread_setaffinity_np(worker.native_handle(), sizeof allowed, &allowed);
+#endif
+}
+
 }  // namespace
 
 class WorkerScope::Team {
@@ -67,7 +86,7 @@ class WorkerScope::Team {
     ++n_posted_;
     announce();
     try {
-      while (workers_.size() + 1 < n_threads) workers_.emplace_back([this] { serve(); });
+      while (workers_.size() + 1 < n_threads) send_elsewhere(workers_.emplace_back([this] { serve(); }));
     } catch (const std::exception&) {  // the threads that did start share the work
     }
     work_on(job);
