@@ -80,7 +80,9 @@ class GroupData {
     const auto& [all, row_of] = data_.indexed<LabelCount>();
     for (const ItemId item : members) ids_.add(row_of[item]);
     Profiles profiles;
-    for (const Code row : ids_.sorted_ids()) {
+    const auto& rows = ids_.sorted_ids();
+    for (const Code row : rows) {
+      read_ahead(*all, profiles.size(), rows.size(), [&](size_t later) { return rows[later]; });
       profiles.append((*all)[row]);
       profiles.weights.push_back(ids_.count(row));
     }

@@ -86,7 +86,8 @@ class WorkerScope::Team {
     ++n_posted_;
     announce();
     try {
-      while (workers_.size() + 1 < n_threads) send_elsewhere(workers_.emplace_back([this] { serve(); }));
+      while (workers_.size() + 1 < n_threads)
+        send_elsewhere(workers_.emplace_back([this] { serve(); }));
     } catch (const std::exception&) {  // the threads that did start share the work
     }
     work_on(job);

@@ -29,28 +29,63 @@ Items gather(const GridShape shape, CodeAt code_at) {
   });
 }
 
-// Four interleaved histograms keep a run of equal keys from waiting on one counter.
-template <size_t Ways>
-Buffer<Offset> histogram(const Grid& grid, size_t begin, size_t end, std::uint8_t low, size_t radix,
-                         size_t n_patterns) {
-  Buffer<Offset> counts(n_patterns * Ways, 0);
-  const size_t step = grid.item_stride();
+// Reads each item's cells as the digits of one number.
+struct PatternKeys {
+  const Grid& grid;
+  std::uint8_t low;
+  size_t radix, n_patterns;
+
+  // For item-major cells this also makes the keys between items: cheaper than a transpose.
+  void make(size_t first, size_t n, std::uint16_t* out) const {
+    const size_t step = grid.item_stride();
+    kernels().pattern_keys(grid.cells->data() + first * step, (n - 1) * step + 1, grid.n_raters,
+                           grid.rater_stride(), low, static_cast<std::uint16_t>(radix), out);
+  }
+};
+
+// Interleaved histograms keep a run of equal keys from waiting on one counter.
+template <size_t Ways, class Make>  // make(first, n, keys) writes key i to keys[i * step]
+Buffer<Offset> histogram(size_t begin, size_t end, size_t n_keys, size_t step, Make make) {
+  Buffer<Offset> counts(n_keys * Ways, 0);
   Buffer<std::uint16_t> keys(kBlock * step);
   for_blocks(begin, end, [&](size_t first, size_t n) {
-    // For item-major cells this also makes the keys between items: cheaper than a transpose.
-    kernels().pattern_keys(grid.cells->data() + first * step, (n - 1) * step + 1, grid.n_raters,
-                           grid.rater_stride(), low, static_cast<std::uint16_t>(radix),
-                           keys.data());
+    make(first, n, keys.data());
     size_t i = 0;
     for (; i + 4 <= n; i += 4) {
       for (size_t k = 0; k < 4; ++k) ++counts[keys[(i + k) * step] * Ways + k % Ways];
     }
     for (; i < n; ++i) ++counts[keys[i * step] * Ways];
   });
-  for (size_t key = 0; Ways > 1 && key < n_patterns; ++key) {
+  for (size_t key = 0; Ways > 1 && key < n_keys; ++key) {
     Offset total = 0;
     for (size_t way = 0; way < Ways; ++way) total += counts[key * Ways + way];
     counts[key] = total;
+  }
+  return counts;
+}
+
+Buffer<Offset> count_keys(const PatternKeys& keys, size_t begin, size_t end) {
+  const size_t n_keys = keys.n_patterns, step = keys.grid.item_stride();
+  const bool in_twos = step == 1 && n_keys <= 50 && end - begin >= kLightGrain;
+  const size_t half = in_twos ? (end - begin) / 2 : 0;
+  const auto make = [&](size_t first, size_t n, std::uint16_t* out) { keys.make(first, n, out); };
+  Buffer<Offset> counts = n_keys <= kBlock
+                              ? histogram<4>(begin + 2 * half, end, n_keys, step, make)
+                              : histogram<1>(begin + 2 * half, end, n_keys, step, make);
+  if (!in_twos) return counts;
+
+  // Counting is the slowest step, so few patterns are counted two items at a time.
+  const auto both = histogram<2>(
+      begin, begin + half, n_keys * n_keys, 1, [&](size_t first, size_t n, std::uint16_t* out) {
+        std::uint16_t others[kBlock];
+        keys.make(first, n, out);
+        keys.make(first + half, n, others);
+        for (size_t i = 0; i < n; ++i)
+          out[i] = static_cast<std::uint16_t>(out[i] * n_keys + others[i]);
+      });
+  for (size_t key = 0; key < n_keys * n_keys; ++key) {
+    counts[key / n_keys] += both[key];
+    counts[key % n_keys] += both[key];
   }
   return counts;
 }
@@ -82,8 +117,8 @@ std::optional<Items> count_patterns(const Grid& grid) {
   const Split split = Split::per_thread(grid.n_items, 2 * kLightGrain);
   std::vector<Buffer<Offset>> counts(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
-    const auto count = n_patterns <= kBlock ? histogram<4> : histogram<1>;
-    counts[part] = count(grid, begin, end, static_cast<std::uint8_t>(low), radix, n_patterns);
+    counts[part] =
+        count_keys({grid, static_cast<std::uint8_t>(low), radix, n_patterns}, begin, end);
   });
 
   Items patterns;

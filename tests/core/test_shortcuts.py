@@ -110,3 +110,27 @@ def test_ratings_keep_their_labels_while_others_come_and_go():
             del kept[rng.integers(len(kept))]
     for ratings, expected in kept:
         assert_close(co.percent_agreement(ratings).value, expected, tolerance=1e-12)
+
+
+@pytest.mark.parametrize("repeated", [None, "label", "conflict"])
+@pytest.mark.parametrize("missing", [0.1, 0.75])
+def test_long_rows_that_fill_most_of_a_grid(missing, repeated, on_every_backend):
+    columns = np.array(vectorised.long_columns(simulate_codes(4, 60_000, 7, 4, missing=missing)))
+    columns = np.random.default_rng(4).permutation(columns, axis=1)
+    expected = vectorised.kappa_family(*columns)["conger_kappa"]
+    extra = [columns[:, 1] * [1, 1, np.nan]]  # a row without a label repeats nothing
+    if repeated:
+        extra.append(columns[:, 0] + [0, 0, repeated == "conflict"])
+    data = dict(zip(("item", "rater", "label"), np.column_stack([columns, *extra]), strict=True))
+
+    def check():
+        if repeated == "conflict":
+            with pytest.raises(co.InputError, match="1 conflicting duplicate"):
+                co.Ratings.from_long(data)
+            return
+        ratings = co.Ratings.from_long(data)
+        assert ratings.n_labels == columns.shape[1]
+        assert any("1 rows repeat" in note for note in ratings.notes) == bool(repeated)
+        assert_close(co.conger_kappa(ratings).value, expected)
+
+    on_every_backend(check)
