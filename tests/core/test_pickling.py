@@ -139,6 +139,31 @@ def test_an_undefined_estimate_warns_only_once():
     assert pickle.loads(pickle.dumps(kappa)).notes == kappa.notes
 
 
+def test_what_was_dropped_is_not_stored():
+    columns = {
+        "item": ["secret task"] * 2 + ["open task"] * 3,
+        "rater": ["r1", "r2", "hidden rater", "r1", "r2"],
+        "label": [1, 1, 2, 1, 2],
+        "prompt": ["secret prompt"] * 2 + ["open prompt"] * 3,
+    }
+    whole = co.Ratings.from_long(columns, cluster="prompt")
+    subset = whole.drop(items="secret task", raters="hidden rater")
+    for stored in map(pickle.dumps, (subset, co.percent_agreement(subset))):
+        assert b"open task" in stored
+        assert b"secret" not in stored
+        assert b"hidden" not in stored
+    assert co.contingency_table(pickle.loads(pickle.dumps(subset))).matrix.tolist() == [
+        [0, 1],
+        [0, 0],
+    ]
+
+
+def test_a_subset_with_no_labels_left_pickles():
+    ratings = co.Ratings.from_wide([[1, None], [None, 2]], rows="items")
+    empty = ratings.select(items=0, raters=1)
+    assert repr(pickle.loads(pickle.dumps(empty))) == repr(empty)
+
+
 def test_copies_need_no_pickle():
     alpha = co.krippendorff_alpha(ratings()["wide"], lambda a, b: abs(a - b))
     assert copy.deepcopy([alpha])[0].value == copy.copy(alpha).value == alpha.value

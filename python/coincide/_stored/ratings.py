@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from coincide import _core
 from coincide._inputs.columns import MISSING, Column
 from coincide._inputs.contents import Contents
@@ -21,7 +23,16 @@ VERSION = 1
 
 def to_plain(contents: Contents) -> dict[str, Any]:
     data = contents.data
-    counted, rows = _core.tallies.store_source(data)
+    counted, (lengths, codes, partners, weights) = _core.tallies.store_source(data)
+    # A subset keeps the ids of the whole, but what was dropped must not travel with it.
+    kept = np.flatnonzero(lengths)
+    rows = [lengths[kept], codes, partners, weights[kept] if len(weights) else weights]
+    per_item = {role: column.take(kept) for role, column in contents.per_item.items()}
+    raters = None
+    if contents.rater_ids:
+        has_labels = data.labels_per_rater() > 0
+        raters = pack(contents.rater_ids.take(np.flatnonzero(has_labels)))
+        rows[2] = (np.cumsum(has_labels, dtype=np.uint32) - np.uint32(1))[partners]
     return {
         "version": VERSION,
         "counted": counted,
@@ -29,11 +40,11 @@ def to_plain(contents: Contents) -> dict[str, Any]:
         "categories": pack_scale(contents.categories),
         "mirror": data.mirror,
         "clustered": data.has_clusters,
-        "item_ids": contents.item_ids and pack(contents.item_ids.array),
-        "rater_ids": contents.rater_ids and pack(contents.rater_ids.array),
+        "item_ids": contents.item_ids and pack(contents.item_ids.take(kept)),
+        "rater_ids": raters,
         "per_item": {
             role: [pack_counts(column.codes), pack(column.values), column.ordered]
-            for role, column in contents.per_item.items()
+            for role, column in per_item.items()
         },
         "per_label": {role: pack(values) for role, values in contents.per_label.items()},
         "notes": list(contents.notes),
