@@ -56,6 +56,13 @@ class ReleasedGil {
   PyThreadState* outer_;
 };
 
+// For core work that keeps the GIL. A callback from an outer call may have led here, whose
+// checkpoints would wait for the GIL for ever.
+class KeptGil {
+  InterruptScope silent_{[] {}};
+  WorkerScope workers_;
+};
+
 // Runs work() with other Python threads free to run and Ctrl-C honoured.
 template <class Work>
 auto without_gil(Work&& work) {

@@ -96,12 +96,14 @@ void register_compat(py::module_ module) {
     require(!weights || view(weights).size() == data.n_item_ids(), "not one an item");
     return to_numpy(without_gil([&] { return cross_table(data, view(weights)); }));
   });
-  module.def("table_kappa", [](const Array<double>& table, const SharedDistance& distance) {
-    const size_t side = distance->n_categories();
-    require(view(table).size() == side * side, "not the distance's size");
-    const auto [value, variance] = without_gil([&] { return table_kappa(view(table), distance); });
-    return std::pair(value, variance);
-  });
+  module.def("table_kappa",
+             [](const Array<double>& table, const SharedDistance& distance, bool with_variance) {
+               const size_t side = distance->n_categories();
+               require(view(table).size() == side * side, "not the distance's size");
+               const auto [value, variance] =
+                   without_gil([&] { return table_kappa(view(table), distance, with_variance); });
+               return std::pair(value, variance);
+             });
 }
 
 }  // namespace coincide::bindings

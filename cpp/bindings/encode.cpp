@@ -42,12 +42,13 @@ void register_strings(py::module_& module) {
            [](const Strings& strings) {
              return to_numpy(without_gil([&] { return plain_decimals(strings); }));
            })
-      .def("holds_any",
-           [](const Strings& strings, const std::vector<std::string>& wanted) {
+      .def("among",
+           [](const Strings& strings, const std::vector<std::string>& few) {
+             Buffer<std::uint8_t> found(strings.size());
              for (size_t i = 0; i < strings.size(); ++i) {
-               if (std::count(wanted.begin(), wanted.end(), strings[i])) return true;
+               found[i] = std::find(few.begin(), few.end(), strings[i]) != few.end();
              }
-             return false;
+             return to_numpy(std::move(found)).view("?");
            })
       .def("edge_bytes",  // which byte values begin or end some string
            [](const Strings& strings) {
@@ -114,6 +115,18 @@ void register_codes(py::module_& module) {
   module.def("count_codes", [](const Array<Code>& codes, size_t n_values) {
     return to_numpy(without_gil([&] { return count_codes(view(codes), n_values); }));
   });
+  module.def(
+      "combine_codes", [](const std::vector<Array<Code>>& columns, const std::vector<Key>& sizes) {
+        std::vector<std::span<const Code>> views;
+        for (const auto& column : columns) views.push_back(view(column));
+        const auto is_unequal = [&](auto column) { return column.size() != views[0].size(); };
+        if (views.empty() || sizes.size() != views.size() ||
+            std::any_of(views.begin(), views.end(), is_unequal)) {
+          throw py::value_error("columns of unequal length");
+        }
+        auto [codes, keys] = without_gil([&] { return combine_codes(views, sizes); });
+        return py::make_tuple(to_numpy(std::move(codes)), to_numpy(std::move(keys)));
+      });
   module.def("per_item", [](const Array<Code>& items, size_t n_items, const Array<Code>& values) {
     if (items.size() != values.size()) throw py::value_error("columns of unequal length");
     PerItem result = without_gil([&] { return per_item(view(items), n_items, view(values)); });

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "bindings/common.hpp"
-#include "encode/arrow.hpp"
 
 namespace coincide::bindings {
 
@@ -13,9 +12,10 @@ inline bool is_plain_array(py::handle column) {
   return Py_TYPE(column.ptr()) == py::detail::npy_api::get().PyArray_Type_;
 }
 
-inline const ArrowColumn* as_arrow(py::handle column) {
-  py::detail::make_caster<ArrowColumn> caster;
-  return caster.load(column, false) ? static_cast<ArrowColumn*>(caster) : nullptr;
+template <class T>
+const T* instance_of(py::handle column) {
+  py::detail::make_caster<T> caster;
+  return !column.is_none() && caster.load(column, false) ? static_cast<T*>(caster) : nullptr;
 }
 
 inline bool is_native(const py::dtype& dtype) {

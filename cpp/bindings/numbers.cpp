@@ -54,7 +54,7 @@ std::optional<Numbers> numbers_of(py::handle column, py::handle null) {
   if (py::isinstance<py::array>(column)) {
     return array_numbers(py::reinterpret_borrow<py::array>(column));
   }
-  const ArrowColumn* arrow = as_arrow(column);
+  const ArrowColumn* arrow = instance_of<ArrowColumn>(column);
   return arrow && arrow->holds_numbers() ? arrow->numbers() : std::nullopt;
 }
 

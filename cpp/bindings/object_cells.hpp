@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "bindings/forms.hpp"
+#include "encode/chunks.hpp"
 #include "platform/compiler.hpp"
 
 namespace coincide::bindings {
@@ -46,6 +47,7 @@ struct ObjectRun {
 // Whether the rows are all lists or tuples of one length.
 inline bool is_rectangle(const ObjectRun rows) {
   if (rows.size && !ObjectRun::is_sequence(rows[0])) return false;
+  const KeptGil kept;
   std::atomic<bool> ragged{false};
   parallel_for(rows.size, kLightGrain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {

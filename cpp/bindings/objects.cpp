@@ -115,6 +115,7 @@ py::tuple by_equality(const py::tuple& column) {
 }  // namespace
 
 std::optional<Numbers> read_numbers(const Objects& objects, py::handle null) {
+  const KeptGil kept;
   const auto as_bool = [](PyObject* cell, std::uint8_t& out) {
     out = cell == Py_True;
     return PyBool_Check(cell);
@@ -140,7 +141,7 @@ std::optional<Numbers> read_numbers(const Objects& objects, py::handle null) {
 
 bool read_texts(const Objects& objects, py::handle null,
                 const std::function<void(const StringLoader&)>& use) {
-  const WorkerScope workers;
+  const KeptGil kept;
   try {
     if (objects.size() > kBlock) {  // for fewer, an exception could cost more than it saves
       use([&](size_t begin, size_t n, std::string_view* out) {

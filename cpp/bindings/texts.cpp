@@ -2,6 +2,7 @@
 // hold only text and gaps.
 #include "bindings/forms.hpp"
 #include "bindings/objects.hpp"
+#include "encode/arrow.hpp"
 #include "encode/bytes.hpp"
 
 namespace coincide::bindings {
@@ -25,7 +26,7 @@ auto with_texts(py::handle pieces, py::handle null, Make make) {
   }
   const py::tuple held(py::reinterpret_borrow<py::object>(pieces));
   Chunks<TextPiece> texts;
-  std::optional<size_t> shared_width;  // 0 for Arrow
+  std::optional<size_t> shared_width;  // 0 for UTF-8
   for (const py::handle piece : held) {
     size_t width = 0;
     if (is_plain_array(piece)) {
@@ -36,7 +37,10 @@ auto with_texts(py::handle pieces, py::handle null, Make make) {
       texts.append(
           {static_cast<size_t>(array.size()),
            fixed_width_strings(static_cast<const char*>(array.data()), width, array.strides(0))});
-    } else if (const ArrowColumn* arrow = as_arrow(piece); arrow && arrow->holds_text()) {
+    } else if (const Strings* strings = instance_of<Strings>(piece)) {
+      texts.append({strings->size(), stored_strings(*strings)});
+    } else if (const ArrowColumn* arrow = instance_of<ArrowColumn>(piece);
+               arrow && arrow->holds_text()) {
       texts.append({arrow->size(), arrow->string_loader()});
     } else {
       return made;
@@ -97,9 +101,11 @@ void register_texts(py::module_ module) {
     if (array.ndim() != 1) throw py::type_error("not a flat array");
     const auto load = fixed_width_strings(static_cast<const char*>(array.data()),
                                           static_cast<size_t>(array.itemsize()), array.strides(0));
-    auto [codes, cells] =
-        without_gil([&] { return encode_strings(static_cast<size_t>(array.size()), load); });
-    return py::make_tuple(to_numpy(std::move(codes)), unpadded(cells));
+    auto [codes, values] = without_gil([&] {
+      EncodedStrings cells = encode_strings(static_cast<size_t>(array.size()), load);
+      return EncodedStrings{std::move(cells.codes), unpadded(cells.values)};
+    });
+    return py::make_tuple(to_numpy(std::move(codes)), std::move(values));
   });
 }
 

@@ -7,7 +7,7 @@
 
 namespace coincide {
 
-TableKappa table_kappa(std::span<const double> table, SharedDistance distance) {
+TableKappa table_kappa(std::span<const double> table, SharedDistance distance, bool with_variance) {
   const size_t side = distance->n_categories();
   Items cells;
   Buffer<double> masses;
@@ -28,7 +28,7 @@ TableKappa table_kappa(std::span<const double> table, SharedDistance distance) {
     for (const Term& term : terms) sums[term.sum] += masses[row] * term.amount;
   }
   const double value = kappa->evaluate(sums).value;
-  if (std::isnan(value)) return {kUndefined, kUndefined};
+  if (std::isnan(value) || !with_variance) return {value, kUndefined};
 
   // Scaling the table leaves kappa as it is, so the influences have mean 0.
   const Buffer<double> influence = influences(*kappa, sums);

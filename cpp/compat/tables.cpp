@@ -69,6 +69,7 @@ std::optional<Profiles> merge_counts(std::span<const std::int64_t> counts, size_
   std::atomic<Key> all_bits = 0;
   parallel_for(keys.size(), kLightGrain / 4, [&](size_t begin, size_t end) {
     const size_t width = n_categories, shift = bits;
+    if (all_bits >> shift) return;
     const std::int64_t* cell = counts.data() + begin * width;
     Key seen = 0;
     for (Key& out : std::span(keys).subspan(begin, end - begin)) {
@@ -78,6 +79,7 @@ std::optional<Profiles> merge_counts(std::span<const std::int64_t> counts, size_
         key = key << shift | static_cast<Key>(*cell);
       }
       out = key;
+      if (seen >> shift) break;
     }
     all_bits |= seen;
   });

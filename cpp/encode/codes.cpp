@@ -1,6 +1,7 @@
 #include "encode/codes.hpp"
 
 #include <atomic>
+#include <numeric>
 
 #include "platform/parallel.hpp"
 
@@ -35,6 +36,34 @@ Buffer<Count> count_codes(std::span<const Code> codes, size_t n_values) {
     for (size_t code = 0; code < n_values; ++code) counts[0][code] += counts[part][code];
   }
   return std::move(counts[0]);
+}
+
+void drop_last_key(Factors& factors) {
+  factors.keys.pop_back();
+  const auto last = static_cast<Code>(factors.keys.size());
+  parallel_for(factors.codes.size(), 4 * kLightGrain,
+               [last, codes = factors.codes.data()](size_t i, size_t end) {
+                 for (; i < end; ++i) codes[i] = codes[i] == last ? kMissing : codes[i];
+               });
+}
+
+Factors combine_codes(std::span<const std::span<const Code>> columns, std::span<const Key> sizes) {
+  const Key gap = std::accumulate(sizes.begin(), sizes.end(), Key{1}, std::multiplies());
+  Factors factors = factorize_integers(columns[0].size(), [&](size_t begin, size_t n, Key* out) {
+    Code gaps[kBlock];
+    std::fill_n(gaps, n, 0);
+    std::fill_n(out, n, 0);
+    Key place = 1;
+    for (size_t column = columns.size(); column--; place *= sizes[column]) {
+      const Code* codes = columns[column].data() + begin;
+      for (size_t i = 0; i < n; ++i) out[i] += codes[i] * place;
+      for (size_t i = 0; i < n; ++i) gaps[i] |= codes[i] == kMissing;
+    }
+    if (std::accumulate(gaps, gaps + n, Code{0}) == 0) return;
+    for (size_t i = 0; i < n; ++i) out[i] = gaps[i] ? gap : out[i];
+  });
+  if (!factors.keys.empty() && factors.keys.back() == gap) drop_last_key(factors);
+  return factors;
 }
 
 PerItem per_item(std::span<const ItemId> items, size_t n_items, std::span<const Code> values) {

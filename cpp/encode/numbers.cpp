@@ -112,13 +112,7 @@ EncodedNumbers encode_numbers(const Numbers& numbers) {
   Factors factors =
       type == NumberType::f64 ? factorize_scores(size, keys) : factorize_integers(size, keys);
 
-  if (type == NumberType::f64 && factors.keys.back() == kNanKey) {
-    factors.keys.pop_back();
-    const auto nan = static_cast<Code>(factors.keys.size());
-    parallel_for(size, 4 * kLightGrain, [nan, codes = factors.codes.data()](size_t i, size_t end) {
-      for (; i < end; ++i) codes[i] = codes[i] == nan ? kMissing : codes[i];
-    });
-  }
+  if (type == NumberType::f64 && factors.keys.back() == kNanKey) drop_last_key(factors);
   if (std::any_of(pieces.begin(), pieces.end(), [](auto& c) { return c.mask || c.valid; })) {
     drop_masked(numbers, factors);
   }

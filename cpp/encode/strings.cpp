@@ -46,10 +46,7 @@ std::optional<Encoded<Cell>> with_few_strings(size_t size, const StringLoader& l
   for (size_t part = 1; part < split.n_parts; ++part) {
     const Strings own = tables[part]->release();
     Buffer<Code> map(own.size() + 1, kMissing);  // a missing string first
-    const StringLoader load_own = [&own](size_t begin, size_t n, std::string_view* out) {
-      for (size_t i = 0; i < n; ++i) out[i] = own[begin + i];
-    };
-    tables[0]->find(load_own, 0, own.size(), map.data() + 1);
+    tables[0]->find(stored_strings(own), 0, own.size(), map.data() + 1);
     if (tables[0]->size() > std::numeric_limits<Cell>::max()) return std::nullopt;
     Cell* cells = codes.data() + split.begin(part);
     parallel_for(split.begin(part + 1) - split.begin(part), 4 * kLightGrain,
@@ -184,6 +181,12 @@ EncodedStrings encode_strings(size_t size, const StringLoader& load) {
 std::optional<Encoded<std::uint8_t>> encode_strings_as_bytes(size_t size,
                                                              const StringLoader& load) {
   return with_few_strings<std::uint8_t>(size, load, kMissingByte);
+}
+
+StringLoader stored_strings(const Strings& strings) {
+  return [&strings](size_t begin, size_t n, std::string_view* out) {
+    for (size_t i = 0; i < n; ++i) out[i] = strings[begin + i];
+  };
 }
 
 StringLoader fixed_width_strings(const char* data, size_t width, std::ptrdiff_t stride) {

@@ -32,6 +32,8 @@ inline void prefetch_page_ahead(const char* bytes, size_t size) {
   }
 }
 
+StringLoader stored_strings(const Strings& strings);
+
 // Cells of `width` bytes each, `stride` bytes apart.
 StringLoader fixed_width_strings(const char* data, size_t width, std::ptrdiff_t stride);
 

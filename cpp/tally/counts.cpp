@@ -1,5 +1,6 @@
 #include "tally/counts.hpp"
 
+#include <bit>
 #include <sstream>
 
 namespace coincide {
@@ -20,37 +21,70 @@ namespace {
   throw InputError(message.str());
 }
 
+struct Stretch {
+  Count total = 0;
+  std::optional<std::pair<size_t, double>> wrong;  // the first cell that is no count, and its value
+};
+
+// Stops at a wrong cell, or once the total is past the limit.
+Stretch read_rows(const Numbers& counts, size_t width, size_t begin, size_t end, Profiles& rows) {
+  Stretch stretch;
+  rows.offsets.assign(end - begin + 1, 0);
+  rows.entries.reserve(std::min<size_t>(width, 5) * (end - begin) + kBlock);
+  for_blocks(0, (end - begin) * width, [&](size_t first, size_t n) {
+    if (stretch.wrong || stretch.total >= kMaxCount) return;
+    double cells[kBlock];
+    load_doubles(counts, begin * width + first, n, cells);
+    Offset filled[kBlock];
+    size_t n_filled = 0;
+    for (Offset i = 0; i < n; ++i) {
+      filled[n_filled] = i;
+      n_filled += std::bit_cast<Key>(cells[i]) << 1 != 0;
+    }
+    const size_t used = rows.entries.size();
+    rows.entries.resize(used + n_filled);
+    Count total = 0;
+    for (size_t k = 0; k < n_filled; ++k) {
+      const double cell = cells[filled[k]];
+      const auto count = cell >= 0 && cell <= 0x1p53 ? static_cast<std::int64_t>(cell) : 0;
+      const auto place = static_cast<Offset>(first + filled[k]), side = static_cast<Offset>(width);
+      if (static_cast<double>(count) != cell) {
+        stretch.wrong = {begin * width + place, cell};
+        return;
+      }
+      rows.entries[used + k] = {place % side, static_cast<Count>(count)};
+      rows.offsets[place / side + 1] = static_cast<Offset>(used + k + 1);
+      total += static_cast<Count>(count);
+    }
+    stretch.total += total;
+  });
+  for (size_t row = 1; row < rows.offsets.size(); ++row) {  // an empty row ends where it begins
+    rows.offsets[row] = std::max(rows.offsets[row], rows.offsets[row - 1]);
+  }
+  return stretch;
+}
+
 }  // namespace
 
 Profiles profiles_from_counts(const Numbers& counts, size_t n_categories) {
-  const size_t size = counts.chunks.size();
-  check_size(size);
-  Profiles profiles;
-  profiles.offsets.reserve(size / n_categories + 1);
-  profiles.entries.reserve(std::min(size, 4 * (size / n_categories)) + kBlock);
-  Count total = 0;
-  Code column = 0;
-  for_blocks(0, size, [&](size_t first, size_t n) {
-    double cells[kBlock];
-    load_doubles(counts, first, n, cells);
-    size_t used = profiles.entries.size();
-    profiles.entries.resize(used + n);
-    for (size_t i = 0; i < n; ++i) {
-      const auto count =
-          cells[i] >= 0 && cells[i] <= 0x1p53 ? static_cast<std::int64_t>(cells[i]) : 0;
-      if (static_cast<double>(count) != cells[i]) refuse(cells[i], profiles.size(), column);
-      profiles.entries[used] = {column, static_cast<Count>(count)};
-      used += count != 0;
-      total += static_cast<Count>(count);
-      if (++column < n_categories) continue;
-      column = 0;
-      profiles.offsets.push_back(static_cast<Offset>(used));
-    }
-    profiles.entries.resize(used);
-    if (total >= kMaxCount)
-      throw InputError("the counts add up to 2^53 or more, which is the limit");
+  check_size(counts.chunks.size());
+  const Split split =
+      Split::per_thread(counts.chunks.size() / n_categories, kLightGrain / n_categories + 1);
+  std::vector<Profiles> parts(split.n_parts);
+  std::vector<Stretch> stretches(split.n_parts);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    Profiles rows;
+    stretches[part] = read_rows(counts, n_categories, begin, end, rows);
+    parts[part] = std::move(rows);
   });
-  return profiles;
+  Count total = 0;
+  for (const auto& [own, wrong] : stretches) {
+    if (wrong) refuse(wrong->second, wrong->first / n_categories, wrong->first % n_categories);
+    if ((total += own) >= kMaxCount) {
+      throw InputError("the counts add up to 2^53 or more, which is the limit");
+    }
+  }
+  return join_rows<LabelCount>(parts);
 }
 
 Items items_from_table(const Numbers& table, size_t n_categories) {

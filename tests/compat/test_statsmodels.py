@@ -1,6 +1,9 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.stats import inter_rater
 
 from coincide.compat import statsmodels as adapter
@@ -147,3 +150,16 @@ def test_refusals():
         adapter.fleiss_kappa([[4, -1], [1, 2]])
     with pytest.raises(ValueError, match="cells"):
         adapter.to_table(np.arange(400).reshape(10, 40))
+
+
+def test_each_result_has_normal_distributions_of_its_own():
+    first, second = (
+        adapter.cohens_kappa(table) for table in ([[45, 5], [10, 40]], [[9, 5], [4, 8]])
+    )
+    first.distribution_kappa.random_state = 1
+    second.distribution_kappa.random_state = 2
+    for result, seed in ((first, 1), (second, 2)):
+        made, expected = result.distribution_kappa, stats.norm(result.kappa, result.std_kappa)
+        assert made.rvs(3).tolist() == expected.rvs(3, random_state=seed).tolist()
+        assert pickle.loads(pickle.dumps(made)).interval(0.9) == expected.interval(0.9)
+        assert (type(made), made.stats()) == (type(expected), expected.stats())

@@ -78,6 +78,20 @@ def test_many_scores_follow_the_same_rules():
         clean_labels([*cells, "2000.1250"], ReadOptions())
 
 
+def test_a_file_of_many_scores_reads_as_python_does(labels_file):
+    scores = np.random.default_rng(0).normal(size=4000) * 10.0 ** np.tile(np.arange(-5, 5), 400)
+    tiny = "0." + "0" * 400 + "1"
+    cells = [*map(str, scores), "-.5", "7.", "1.25e1", "+2.5", "0.1234567890123456789012345", tiny]
+    ratings = co.read(labels_file(*cells, "NA"))
+    assert ratings.categories == tuple(sorted(map(float, cells)))
+    assert ratings.n_labels == len(cells)
+    for odd in ("1.2.3", "-.", "1-.5", "1.5x"):
+        with pytest.raises(ValueError, match=f"data row {len(cells) + 1}: .*scores, except"):
+            co.read(labels_file(*cells, odd))
+    big = 2**55 + 1
+    assert len(co.read(labels_file(*cells, big, big - 1)).categories) == len(cells) + 2
+
+
 def test_missing_labels_are_counted(labels_file):
     path = labels_file(1, 2, "NA", "NA", "", " ", 1, -9)
     loaded = load(path, ReadOptions(missing="-9"))

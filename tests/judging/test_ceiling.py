@@ -1,6 +1,7 @@
 """noise_ceiling and held_out_score."""
 
 import math
+import time
 from collections import Counter
 
 import numpy as np
@@ -114,3 +115,15 @@ def test_single_labels_are_undefined():
         assert math.isnan(co.noise_ceiling(ratings).low)
     with pytest.warns(co.UndefinedAgreementWarning):
         assert math.isnan(co.held_out_score(ratings, recall).value)
+
+
+def test_a_slow_metric_may_read_long_lists():
+    """The core polls for Ctrl-C from outside the GIL, which a metric holds."""
+    labels = ["yes", "no"] * 150_000
+
+    def metric(prediction, reference):
+        time.sleep(0.06)
+        return co.cohen_kappa(labels, labels).value * (prediction == reference)
+
+    ratings = co.Ratings.from_wide([[1, 1], [1, 2]], rows="items")
+    assert co.held_out_score(ratings, metric).value == 0.5

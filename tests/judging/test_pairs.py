@@ -249,3 +249,14 @@ def test_a_judge_that_always_picks_the_first_has_an_interval():
     row = co.position_bias(pairs(*((i, "a", "x", "y", "x") for i in range(400)))).rows()[0]
     assert (row["first_share"], row["high"]) == (1, 1)
     assert row["low"] == pytest.approx(400 / (400 + 1.96**2), abs=1e-4)  # Wilson's limit
+
+
+@pytest.mark.parametrize("name", [int, str])
+@pytest.mark.parametrize("stray", [1, 15, 99])
+def test_a_winner_beside_the_responses_ids(name, stray):
+    rows = {"item": [1, 1], "rater": ["a", "b"]}
+    rows |= {"first": [name(10), name(20)], "second": [name(20), name(10)]}
+    agreed = co.Ratings.from_pairs(rows | {"winner": [name(20), name(20)]})
+    assert co.consensus(agreed)["label"].tolist() == ["latter"]
+    with pytest.raises(co.InputError, match=f"holds {name(stray)!r} on row 1"):
+        co.Ratings.from_pairs(rows | {"winner": [name(20), name(stray)]})

@@ -24,12 +24,6 @@ def rows_where(column: Column, test: Callable[[Any], bool]) -> NDArray[np.bool_]
     return by_row(column, [test(value) for value in column.values.tolist()], test(None))
 
 
-def holds_any(column: Column, texts: set[str]) -> bool:
-    if (strings := column.dictionary.strings) is not None:  # spares decoding millions of scores
-        return strings.holds_any([text.encode(errors="surrogatepass") for text in texts])
-    return column.values.dtype == object and not texts.isdisjoint(column.values.tolist())
-
-
 def is_missing(column: Column) -> NDArray[np.bool_]:
     return np.equal(column.codes, MISSING)
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._errors import InputError
-from coincide._files.cells import holds_any, is_missing, rows_where, stripped, tidied, value_counts
+from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
 from coincide._files.exports import LABEL_STUDIO, Exclusion
 from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
 from coincide._files.options import ReadOptions, listed, option
@@ -171,7 +171,7 @@ def _leave_out_repeated_headers(rows: Rows) -> None:
     for alias, name in headings.items():
         column = rows.columns[alias]
         same = {name, name.upper(), name.lower(), "\ufeff" + name, f" {name}", f"{name} "}
-        if not holds_any(column, same):
+        if not column.dictionary.among(same).any():
             return
         is_header = is_header & rows_where(column, same.__contains__)
     rows.leave_out(is_header, "repeated header")

@@ -1,5 +1,7 @@
 """The cells of a grid, in pieces -> one byte each where the values are few, and else codes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any

@@ -1,6 +1,7 @@
 """Columns of any values -> integer codes and a dictionary."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -129,8 +130,8 @@ def concatenate(columns: Sequence[Column]) -> Column:
 
 def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
     """A column of all the columns' values, and for each column its codes in that one."""
-    arrays = [column.values for column in columns]
     if any(column.ordered for column in columns):
+        arrays = [column.values for column in columns]
         scale = max((c.values.tolist() for c in columns if c.ordered), key=len)
         position = {value: code for code, value in enumerate(scale)}
         found = [[position.get(value, MISSING) for value in array.tolist()] for array in arrays]
@@ -143,15 +144,22 @@ def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
         longest = max((c for c in columns if c.ordered), key=lambda c: c.n_values)
         joint = Column(np.arange(len(scale), dtype=np.uint32), longest.dictionary, ordered=True)
         return joint, [np.array(codes, np.uint32) for codes in found]
-    filled = [array for array in arrays if len(array)] or arrays
-    if len({array.dtype for array in filled}) == 1:
-        values = np.concatenate(filled)
-        if values.dtype.kind == "f" and len(values) < 1000:  # a short scale, in mixed precisions
-            values = np.array(as_typed(values.tolist(), values.tolist()))
-        joint = encode(values)
-    else:  # numpy's common type could round integers or turn numbers into text
-        joint = encode([value for array in filled for value in to_list(array)])
-    return joint, np.split(joint.codes, np.cumsum([len(array) for array in arrays])[:-1])
+    joint = _encode_joined([column.dictionary for column in columns])
+    ends = accumulate((column.n_values for column in columns), initial=0)
+    return joint, [joint.codes[begin:end] for begin, end in pairwise(ends)]
+
+
+def _encode_joined(dictionaries: list[Values]) -> Column:
+    if (text := _core.encode_texts([values.strings for values in dictionaries], None)) is not None:
+        return Column(text[0], Values.decoded(text[1]))
+    filled = [values.array for values in dictionaries if values.size] or [dictionaries[0].array]
+    if len({array.dtype for array in filled}) > 1:
+        # numpy's common type could round integers or turn numbers into text.
+        return encode([value for array in filled for value in to_list(array)])
+    values = np.concatenate(filled)
+    if values.dtype.kind == "f" and len(values) < 1000:  # a short scale, in mixed precisions
+        values = np.array(as_typed(values.tolist(), values.tolist()))
+    return encode(values)
 
 
 def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:

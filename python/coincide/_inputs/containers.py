@@ -81,7 +81,9 @@ def _extension(array: Any) -> Any:
         return array.tz_convert(None).to_numpy()
     numpy_dtype = getattr(array.dtype, "numpy_dtype", None)
     if numpy_dtype is not None and numpy_dtype.kind in "biuf":
-        return np.ma.MaskedArray(array.to_numpy(numpy_dtype, na_value=0), array.isna())
+        if not np.count_nonzero(gaps := array.isna()):
+            return array.to_numpy(numpy_dtype)
+        return np.ma.MaskedArray(array.to_numpy(numpy_dtype, na_value=0), gaps)
     return np.asarray(array, dtype=object)
 
 

@@ -20,7 +20,7 @@ _FEW_ROWS = 10_000
 
 
 def is_frame(data: object) -> bool:
-    return not isinstance(data, np.ndarray | list | tuple) and (
+    return not isinstance(data, (np.ndarray, list, tuple)) and (
         hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping) or hasattr(data, "columns")
     )
 

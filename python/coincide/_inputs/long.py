@@ -1,5 +1,8 @@
 """One row a label."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -9,7 +12,7 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._errors import InputError, check_choice
 from coincide._inputs.categories import as_values, resolve
-from coincide._inputs.columns import MISSING, Column, encode
+from coincide._inputs.columns import MISSING, Codes, Column
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
 from coincide._inputs.frames import check_lengths, encode_columns, named_columns
 from coincide._inputs.times import to_times
@@ -158,21 +161,35 @@ def combine(columns: Sequence[Column], shown: int | None = None) -> Column:
     """One id for each combination of values; the first `shown` columns make up its name."""
     if len(columns) == 1:
         return columns[0]
-    codes, parts = columns[0].codes, [np.arange(columns[0].n_values)]
-    for column in columns[1:]:
-        keys = codes * np.uint64(column.n_values)
-        keys += column.codes
-        gaps = np.maximum(codes, column.codes) == MISSING
-        joint = encode(np.ma.MaskedArray(keys, gaps) if gaps.any() else keys)
-        earlier, own = np.divmod(joint.values, np.uint64(column.n_values))
-        codes, parts = joint.codes, [*(part[earlier] for part in parts), own]
-    named = [c.dictionary.select(part) for c, part in zip(columns, parts, strict=True)][:shown]
+    codes, parts = _combinations(columns)
+    named = parts[:shown]
 
     def take(positions: NDArray[Any] | None) -> NDArray[Any]:
         arrays = [part.array if positions is None else part.take(positions) for part in named]
         return object_array(list(zip(*map(to_list, arrays), strict=True)))
 
     return Column(codes, named[0] if len(named) == 1 else Values(named[0].size, take))
+
+
+def _combinations(columns: Sequence[Column]) -> tuple[Codes, list[Values]]:
+    """The rows' codes, and each column's value in each combination."""
+    sizes = [column.n_values for column in columns]
+    if len(columns) > 2 and math.prod(sizes) >= 2**64 - 1:
+        codes, head = _combinations(columns[:-1])
+        first = Column(codes, Values.positions(head[0].size))
+        codes, (places, last) = _combinations([first, columns[-1]])
+        return codes, [*(part.select(places.array) for part in head), last]
+    codes, keys = _core.combine_codes([column.codes for column in columns], sizes)
+
+    def part(values: Values, place: int) -> Values:
+        return Values(
+            len(keys),
+            lambda p: values.take(
+                ((keys if p is None else keys[p]) // place % values.size).astype(int)
+            ),
+        )
+
+    return codes, [part(c.dictionary, math.prod(sizes[i + 1 :])) for i, c in enumerate(columns)]
 
 
 def one_per_item(items: Column, column: Column, name: Hashable) -> Column:

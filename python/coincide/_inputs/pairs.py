@@ -3,6 +3,8 @@
 An item is (prompt, former, latter) with the two responses sorted, and a label says which won.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -110,16 +112,16 @@ def read_rankings(
             f"{rankings.dictionary[example[0]]!r}; keep one, or pass by= if the data holds "
             "several questions"
         )
-    left, right = (rows[places] for places in _core.judges.places_of_pairs(grouped))
+    left, right = (_core.remap(places, rows) for places in _core.judges.places_of_pairs(grouped))
     if len(left) == 0:
         raise InputError(
             "no rater ranked two responses to one prompt; item must name the prompt, not the row"
         )
 
     def at(column: Column, rows: Codes = left) -> Column:
-        return Column(column.codes[rows], column.dictionary, column.ordered)
+        return Column(_core.remap(rows, column.codes), column.dictionary, column.ordered)
 
-    a, b = ranks.codes[left], ranks.codes[right]  # codes ascend with the values
+    a, b = at(ranks).codes, at(ranks, right).codes  # codes ascend with the values
     grades = (a > b).view(np.int8) - (a < b).view(np.int8)
     leanings = Leanings(-grades if higher_is_better else grades, np.ones(len(left), bool))
     if "cluster" in columns:  # every row must agree, not only those on the left of a pair

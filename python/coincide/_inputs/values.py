@@ -1,5 +1,7 @@
 """The distinct values of a column."""
 
+from __future__ import annotations  # or defining each inner function takes microseconds
+
 import numbers
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -28,15 +30,15 @@ class Values:
         self.sorted_text = False
 
     @staticmethod
-    def of(array: NDArray[Any]) -> "Values":
+    def of(array: NDArray[Any]) -> Values:
         return Values(len(array), lambda p: array if p is None else array[p])
 
     @staticmethod
-    def positions(size: int) -> "Values":
+    def positions(size: int) -> Values:
         return Values(size, lambda positions: np.arange(size) if positions is None else positions)
 
     @staticmethod
-    def decoded(strings: _core.Strings, as_text: bool = True) -> "Values":
+    def decoded(strings: _core.Strings, as_text: bool = True) -> Values:
         def take(positions: NDArray[Any] | None) -> NDArray[Any]:
             if positions is None or len(positions) <= size:
                 return strings.decode(positions, as_text)
@@ -56,8 +58,18 @@ class Values:
     def take(self, positions: NDArray[Any]) -> NDArray[Any]:
         return self._take(positions) if self._array is None else self._array[positions]
 
-    def select(self, positions: NDArray[Any]) -> "Values":
+    def select(self, positions: NDArray[Any]) -> Values:
         return Values(len(positions), lambda p: self.take(positions if p is None else positions[p]))
+
+    def among(self, few: Iterable[Any]) -> NDArray[np.bool_]:
+        """Which values equal one of a few. Millions of texts or scores need no objects for it."""
+        wanted = set(few)
+        texts = [text.encode(errors="surrogatepass") for text in wanted if isinstance(text, str)]
+        if self.strings is not None:
+            return self.strings.among(texts)
+        if len(texts) == len(wanted) and self.array.dtype.kind in "biuf":
+            return np.zeros(self.size, bool)
+        return np.fromiter(map(wanted.__contains__, to_list(self.array)), bool, self.size)
 
     def __getitem__(self, position: int) -> Any:
         return to_list(self.take(np.array([position])))[0]

@@ -11,7 +11,7 @@ from coincide import _core
 from coincide._errors import InputError, listing
 from coincide._inputs.categories import as_values
 from coincide._inputs.columns import MISSING, Codes, Column
-from coincide._inputs.values import to_list
+from coincide._inputs.values import Values, to_list
 
 MAX_GRADES = 100
 
@@ -37,13 +37,13 @@ class WinnerReader:
         self.scale_has_tie = self._scale is not None and len(self._scale) % 2 == 1
 
     def read(self, winners: Column, name: Hashable, blanks: tuple[str, ...] = ()) -> Leanings:
-        values = to_list(winners.values)
-        given = _rows_among(winners, values, [*self._blanks, *blanks], invert=True)
-        tied = _rows_among(winners, values, self._ties)
+        given = _rows_among(winners, [*self._blanks, *blanks], invert=True)
+        tied = _rows_among(winners, self._ties)
         if self._scale is not None:
+            values = to_list(winners.values)
             by_value = np.array([*(self._scale.get(value, 0) for value in values), 0], np.int8)
             grades = by_value.take(winners.codes, mode="clip")
-            stray = given & ~tied & ~_rows_among(winners, values, list(self._scale))
+            stray = given & ~tied & ~_rows_among(winners, list(self._scale))
             if stray.any():
                 raise InputError(
                     f"column {name!r} holds {listing(to_list(winners.take(stray).values))}, not in "
@@ -51,7 +51,7 @@ class WinnerReader:
                 )
             return Leanings(grades * given, given)
 
-        named = _core.remap(winners.codes, self._as_responses(values))
+        named = _core.remap(winners.codes, self._as_responses(winners.dictionary))
         known = given & (named != MISSING)
         first_won = known & (named == self._first.codes)
         second_won = known & (named == self._second.codes)
@@ -74,12 +74,19 @@ class WinnerReader:
             )
         return Leanings(second_won.view(np.int8) - first_won.view(np.int8), given)
 
-    def _as_responses(self, values: list[Any]) -> Codes:
-        responses = self._first.values
+    def _as_responses(self, winners: Values) -> Codes:
+        known = self._first.dictionary
+        if (text := _core.encode_texts([known.strings, winners.strings], None)) is not None:
+            codes = text[0][known.size :]
+            return np.where(codes < known.size, codes, np.uint32(MISSING))
+        responses, values = known.array, winners.array
+        if responses.dtype.kind in "iu" and values.dtype == responses.dtype and len(responses):
+            codes = responses[:-1].searchsorted(values).astype(np.uint32)
+            return np.where(responses[codes] == values, codes, np.uint32(MISSING))
         code_of = {response: code for code, response in enumerate(to_list(responses))}
         if responses.dtype.kind in "iu":  # "tie" among the winners turns a file's numbers into text
             code_of |= {str(response): code for response, code in code_of.items()}
-        return np.array([code_of.get(value, MISSING) for value in values], np.uint32)
+        return np.array([code_of.get(value, MISSING) for value in to_list(values)], np.uint32)
 
 
 def with_strength(leanings: Leanings, strength: Column, name: Hashable) -> tuple[Leanings, int]:
@@ -100,11 +107,9 @@ def with_strength(leanings: Leanings, strength: Column, name: Hashable) -> tuple
     return Leanings(leanings.grades * sizes, leanings.given), int(values.max(initial=1))
 
 
-def _rows_among(
-    column: Column, values: list[Any], wanted: list[Any], invert: bool = False
-) -> NDArray[np.bool_]:
+def _rows_among(column: Column, wanted: list[Any], invert: bool = False) -> NDArray[np.bool_]:
     """The rows with a value that is wanted, or with `invert`, with one that is not."""
-    by_value = np.fromiter(map(set(wanted).__contains__, values), bool, len(values)) != invert
+    by_value = column.dictionary.among(wanted) != invert
     return np.append(by_value, False).take(column.codes, mode="clip")
 
 

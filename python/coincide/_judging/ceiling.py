@@ -1,5 +1,7 @@
 """How well anyone can predict a rater's label."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,8 +13,9 @@ from coincide import _core
 from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference.intervals import ConfidenceInterval, check_confidence_level
 from coincide._inputs.columns import Codes
+from coincide._inputs.containers import as_numeric
 from coincide._inputs.contents import Contents, Rated, contents_of
-from coincide._inputs.values import to_list
+from coincide._inputs.values import object_array, to_list
 from coincide._judging.measured import Floats, Measured
 
 _EXCHANGEABLE = (
@@ -149,10 +152,9 @@ def held_out_score(
     check_confidence_level(confidence_level)
     if not callable(metric):
         raise InputError(f"metric must be a function of (prediction, reference), not {metric!r}")
-    labels, extremes = contents.categories.values, [0.0, 1.0]
+    labels, extremes = object_array(to_list(contents.categories.values)), [0.0, 1.0]
 
-    def score(prediction: Any, reference: Any) -> float:
-        value = metric(prediction, reference)
+    def checked(value: Any, prediction: Any, reference: Any) -> Any:
         try:
             if math.isfinite(value):
                 return value
@@ -163,8 +165,11 @@ def held_out_score(
         )
 
     def score_pairs(held_out: Codes, references: Codes) -> Floats:
-        pairs = to_list(labels[held_out]), to_list(labels[references])
-        scores = np.fromiter(map(score, *pairs), np.float64, len(held_out))
+        pairs = labels.take(held_out).tolist(), labels.take(references).tolist()
+        values = list(map(metric, *pairs))
+        numbers = as_numeric(values)
+        if numbers is None or not np.isfinite(scores := numbers.to_floats()).all():
+            scores = np.fromiter(map(checked, values, *pairs), np.float64, len(values))
         extremes.extend((scores.min(), scores.max()))
         return scores
 

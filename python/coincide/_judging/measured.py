@@ -35,7 +35,8 @@ class Measured(NamedTuple):
 
         with np.errstate(divide="ignore", invalid="ignore"):
             freedom = self.n_units - 1
-            t_squared = stdtrit(freedom, (1 + level) / 2) ** 2
+            distinct, place = np.unique(freedom, return_inverse=True)  # a quantile is slow
+            t_squared = stdtrit(distinct, (1 + level) / 2)[place] ** 2
             variance = self.variance * self.n_units / freedom
             varies = self.item_variance > 1e-24  # more than rounding leaves
             n = np.where(varies, self.n_items * self.item_variance / self.variance, 0)

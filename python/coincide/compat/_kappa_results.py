@@ -1,6 +1,7 @@
 """The result of statsmodels' ``cohens_kappa``."""
 
 import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ class KappaResults(dict[str, Any]):
 
 def kappa_results(**estimates: Any) -> Any:
     """Add the normal interval and test. The class is statsmodels' own if that is loaded."""
-    from scipy import special, stats
+    from scipy import special
 
     kappa = estimates["kappa"]
     error, null_error = np.sqrt(estimates["var_kappa"]), np.sqrt(estimates["var_kappa0"])
@@ -63,7 +64,27 @@ def kappa_results(**estimates: Any) -> Any:
         pvalue_two_sided=2 * special.ndtr(-abs(z)),
         kappa_low=kappa - margin,
         kappa_upp=kappa + margin,
-        distribution_kappa=stats.norm(loc=kappa, scale=error),
-        distribution_zero_null=stats.norm(loc=0, scale=null_error),
+        distribution_kappa=_normal(kappa, error),
+        distribution_zero_null=_normal(0, null_error),
     )
     return results
+
+
+def _normal(loc: float, scale: float) -> Any:
+    """``scipy.stats.norm(loc=, scale=)``, without its slow writing of docstrings."""
+    frozen = _twin(_standard_normal())
+    frozen.dist, frozen.kwds = _twin(frozen.dist), {"loc": loc, "scale": scale}
+    return frozen
+
+
+@cache
+def _standard_normal() -> Any:
+    from scipy import stats
+
+    return stats.norm()
+
+
+def _twin(original: Any) -> Any:
+    twin = object.__new__(type(original))
+    vars(twin).update(vars(original))
+    return twin

@@ -70,7 +70,7 @@ def cohen_kappa_score(
         kappa, any_items = fit.value, fit.n_items > 0
     else:
         table = _weighted_table(data, sample_weight, labels is not None)
-        kappa, any_items = _core.compat.table_kappa(table, distance)[0], bool(table.any())
+        kappa, any_items = _core.compat.table_kappa(table, distance, False)[0], bool(table.any())
     if not math.isnan(kappa):
         return kappa
 

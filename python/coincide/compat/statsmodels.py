@@ -176,7 +176,7 @@ def cohens_kappa(
             raise Declined(InputError("the weights must be finite and of one sign"))
         # Descending scores give negative weights, whose sign cancels out of kappa.
         distance = _core.Distance.matrix(-matrix if matrix.max() <= 0 else matrix, size, 1.0)
-    kappa, variance = _core.compat.table_kappa(cells, distance)
+    kappa, variance = _core.compat.table_kappa(cells, distance, bool(return_results))
     if math.isnan(kappa):
         warn_undefined("no disagreement is expected by chance")
     if not return_results:
@@ -190,10 +190,12 @@ def cohens_kappa(
     closest = np.diag(shared) + rest / ((rows - shared).sum() or 1)
     return kappa_results(
         kappa=np.float64(kappa),
-        kappa_max=np.float64(_core.compat.table_kappa(closest, _core.Distance.nominal(size))[0]),
+        kappa_max=np.float64(
+            _core.compat.table_kappa(closest, _core.Distance.nominal(size), False)[0]
+        ),
         weights=matrix,
         var_kappa=np.float64(variance),
-        var_kappa0=np.float64(_core.compat.table_kappa(independent, distance)[1]),
+        var_kappa0=np.float64(_core.compat.table_kappa(independent, distance, True)[1]),
     )
 
 
