@@ -20,6 +20,25 @@ Rows<Entry> filter(const Rows<Entry>& rows, Keeps keeps) {
   return kept;
 }
 
+// A cell that is or-ed with kMissingByte is missing.
+Grid masked(Grid grid, std::span<const bool> keep_items, std::span<const bool> keep_raters) {
+  const auto outer = grid.item_major ? keep_items : keep_raters;
+  const auto inner = grid.item_major ? keep_raters : keep_items;
+  const size_t width = grid.item_major ? grid.n_raters : grid.n_items;
+  Buffer<std::uint8_t> gaps(width), cells(grid.cells->size());
+  for (size_t i = 0; i < width; ++i) gaps[i] = inner.empty() || inner[i] ? 0 : kMissingByte;
+  parallel_for(cells.size() / width, kLightGrain / width + 1, [&](size_t line, size_t end) {
+    const std::uint8_t *in = grid.cells->data(), *dropped = gaps.data();
+    std::uint8_t* out = cells.data();
+    for (const size_t n = width; line < end; ++line) {
+      const std::uint8_t all = outer.empty() || outer[line] ? 0 : kMissingByte;
+      for (size_t i = 0; i < n; ++i) out[line * n + i] = in[line * n + i] | dropped[i] | all;
+    }
+  });
+  grid.cells = std::make_shared<Buffer<std::uint8_t>>(std::move(cells));
+  return grid;
+}
+
 }  // namespace
 
 Subset subset(const Dataset& data, std::span<const bool> keep_items,
@@ -36,6 +55,9 @@ Subset subset(const Dataset& data, std::span<const bool> keep_items,
   };
   if (const auto* counts = std::get_if<SharedRows<LabelCount>>(&data.source())) {
     return {std::make_shared<Dataset>(share(filter(**counts, keeps)), data.design()), {}};
+  }
+  if (const auto* grid = std::get_if<Grid>(&data.source()); grid && !record_labels) {
+    return {std::make_shared<Dataset>(masked(*grid, keep_items, keep_raters), data.design()), {}};
   }
   const Items& items = *data.items();
   Subset result{std::make_shared<Dataset>(share(filter(items, keeps)), data.design()), {}};
