@@ -158,7 +158,9 @@ def _encode_joined(dictionaries: list[Values]) -> Column:
         return encode([value for array in filled for value in to_list(array)])
     values = np.concatenate(filled)
     if values.dtype.kind == "f" and len(values) < 1000:  # a short scale, in mixed precisions
-        values = np.array(as_typed(values.tolist(), values.tolist()))
+        listed = values.tolist()
+        if (typed := as_typed(listed, listed)) is not listed:
+            values = np.array(typed)
     return encode(values)
 
 

@@ -105,8 +105,13 @@ def plain(value: Any) -> Any:
 
 def as_typed(values: list[Any], typed: Iterable[Any]) -> list[Any]:
     """The values, with each single-precision 0.1 replaced by the 0.1 among those `typed`."""
-    fractions = [x for x in typed if type(x) is float and x % 1 and abs(x) < 1e30]
-    twins = {float(np.float32(x)): x for x in fractions if float(str(np.float32(x))) == x}
+    floats = [x for x in typed if type(x) is float and -1e30 < x < 1e30]
+    present = set(values) if floats else ()
+    twins = {
+        single: x
+        for single, x in zip(np.array(floats, np.float32).tolist(), floats, strict=True)
+        if single in present and single != x and x % 1 and float(str(np.float32(x))) == x
+    }
     return [twins.get(value, value) for value in values] if twins else values
 
 
