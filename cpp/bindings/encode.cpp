@@ -64,6 +64,10 @@ void register_strings(py::module_& module) {
 }
 
 void register_arrow(py::module_& module) {
+  py::class_<ArrowFields>(module, "ArrowFields")
+      .def("__len__", [](const ArrowFields& fields) { return fields.columns.size(); })
+      .def("__getitem__", [](const ArrowFields& fields, size_t i) { return fields.columns.at(i); });
+
   py::class_<ArrowColumn>(module, "ArrowColumn")
       .def_static("from_stream",
                   [](const py::capsule& capsule) {
@@ -82,10 +86,10 @@ void register_arrow(py::module_& module) {
       .def_property_readonly("is_ordered", &ArrowColumn::is_ordered)
       .def("fields",
            [](const ArrowColumn& table) {
-             std::pair<std::vector<std::string>, std::vector<ArrowColumn>> named{{},
-                                                                                 table.fields()};
-             for (const ArrowColumn& field : named.second) named.first.push_back(field.name());
-             return named;
+             ArrowFields fields{table.fields()};
+             py::list names;
+             for (const ArrowColumn& field : fields.columns) names.append(field.name());
+             return py::make_tuple(names, std::move(fields));
            })
       .def("numbers", &ArrowColumn::numbers)
       .def("dictionary", &ArrowColumn::dictionary)

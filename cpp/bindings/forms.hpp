@@ -4,8 +4,14 @@
 #include <bit>
 
 #include "bindings/common.hpp"
+#include "encode/arrow.hpp"
 
 namespace coincide::bindings {
+
+// A table's columns, which become Python objects only one by one: there may be thousands.
+struct ArrowFields {
+  std::vector<ArrowColumn> columns;
+};
 
 // An ndarray and no subclass of it, so without a mask.
 inline bool is_plain_array(py::handle column) {

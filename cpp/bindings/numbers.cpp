@@ -49,21 +49,24 @@ std::optional<Numbers> array_numbers(py::array array) {
   return numbers;
 }
 
+std::optional<Numbers> arrow_numbers(const ArrowColumn& column) {
+  return column.holds_numbers() ? column.numbers() : std::nullopt;
+}
+
 std::optional<Numbers> numbers_of(py::handle column, py::handle null) {
   if (const auto run = ObjectRun::of(column)) return read_numbers(Objects(*run), null);
   if (py::isinstance<py::array>(column)) {
     return array_numbers(py::reinterpret_borrow<py::array>(column));
   }
   const ArrowColumn* arrow = instance_of<ArrowColumn>(column);
-  return arrow && arrow->holds_numbers() ? arrow->numbers() : std::nullopt;
+  return arrow ? arrow_numbers(*arrow) : std::nullopt;
 }
 
-// The pieces end to end, if they all hold only numbers and gaps.
-std::optional<Numbers> joined_numbers(py::handle pieces, py::handle null) {
-  if (const auto objects = Objects::of_pieces(pieces)) return read_numbers(*objects, null);
+template <class Pieces, class Read>  // read(piece)
+std::optional<Numbers> join_numbers(const Pieces& pieces, Read read) {
   std::optional<Numbers> joined;
-  for (const py::handle piece : py::tuple(py::reinterpret_borrow<py::object>(pieces))) {
-    auto numbers = numbers_of(piece, null);
+  for (const auto& piece : pieces) {
+    auto numbers = read(piece);
     if (!numbers) return std::nullopt;
     if (!joined) {
       joined = std::move(numbers);
@@ -74,6 +77,18 @@ std::optional<Numbers> joined_numbers(py::handle pieces, py::handle null) {
     joined->is_bool &= numbers->is_bool;
   }
   return joined;
+}
+
+// The pieces end to end, if they all hold only numbers and gaps.
+std::optional<Numbers> joined_numbers(const py::object& pieces, py::handle null) {
+  if (const auto objects = Objects::of_pieces(pieces)) return read_numbers(*objects, null);
+  if (!PyList_Check(pieces.ptr())) {
+    if (const auto* fields = instance_of<ArrowFields>(pieces)) {
+      return join_numbers(fields->columns, arrow_numbers);
+    }
+  }
+  return join_numbers(py::tuple(pieces),
+                      [null](py::handle piece) { return numbers_of(piece, null); });
 }
 
 py::array as_bools(const py::array& values) { return Array<bool>(values); }

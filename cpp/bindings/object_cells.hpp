@@ -67,7 +67,8 @@ class Objects {
 
   // Nothing unless every piece holds objects.
   static std::optional<Objects> of_pieces(py::handle list) {
-    const ObjectRun pieces = ObjectRun::of(list).value();
+    if (!ObjectRun::is_sequence(list.ptr())) return std::nullopt;
+    const ObjectRun pieces = ObjectRun::of_sequence(list.ptr());
     Objects objects({nullptr, 0});
     if (pieces.size && is_rectangle(pieces)) {  // there may be millions, so they are not listed
       objects.rows_ = pieces;

@@ -31,23 +31,22 @@ std::optional<Numbers> read_all(const Objects& objects, PyObject* null, NumberTy
   parallel_for(size, kLightGrain, [&](size_t begin, size_t end) {
     for_blocks(begin, end, [&](size_t first, size_t n) {
       if (declined.load(std::memory_order_relaxed)) return;
-      std::fill_n(&copy->gaps[first], n, 0);
+      T* numbers = &copy->numbers[first];
+      std::uint8_t* gaps = &copy->gaps[first];
+      std::fill_n(gaps, n, 0);
       size_t n_gaps = 0, n_declined = 0;
-      objects.each(first, n,
-                   [&, numbers = &copy->numbers[first], gaps = &copy->gaps[first]](size_t i,
-                                                                                   PyObject* cell) {
-                     if (cell && read(cell, numbers[i])) [[likely]]
-                       return;
-                     ++(is_missing(cell, null) ? n_gaps : n_declined);
-                     gaps[i] = 1;
-                     numbers[i] = filler;
-                   });
+      objects.each(first, n, [&, numbers, gaps](size_t i, PyObject* cell) {
+        if (cell && read(cell, numbers[i])) return;
+        ++(is_missing(cell, null) ? n_gaps : n_declined);
+        gaps[i] = 1;
+        numbers[i] = filler;
+      });
       if (n_gaps) has_gaps = true;
       if (n_declined) declined = true;
     });
   });
   if (declined) return std::nullopt;
-  if (!has_gaps) copy->gaps = {};
+  if (!has_gaps) copy->gaps = Buffer<std::uint8_t>();
   Numbers numbers{{}, {copy}, type == NumberType::u8};
   numbers.chunks.append({type, reinterpret_cast<const char*>(copy->numbers.data()), size, sizeof(T),
                          has_gaps ? copy->gaps.data() : nullptr});
@@ -74,17 +73,38 @@ bool read_integer(PyObject* cell, std::int64_t& out) {
   return !overflow;
 }
 
-struct NotAscii {};
+struct NotReady {};
 
-// Reads the cell's text if that needs no call to the interpreter.
-inline bool read_ascii(PyObject* cell, PyObject* null, std::string_view& out) {
+// Reads the cell's text if it is ASCII, or the interpreter has already made its UTF-8.
+inline bool read_text(PyObject* cell, PyObject* null, std::string_view& out) {
   if (cell && PyUnicode_CheckExact(cell) && PyUnicode_IS_COMPACT_ASCII(cell)) [[likely]] {
     const auto* text = reinterpret_cast<PyASCIIObject*>(cell);
     out = {reinterpret_cast<const char*>(text + 1), static_cast<size_t>(text->length)};
     return true;
   }
+  if (cell && PyUnicode_Check(cell) && !PyUnicode_IS_COMPACT_ASCII(cell)) {
+    const auto* text = reinterpret_cast<PyCompactUnicodeObject*>(cell);
+    if (text->utf8) out = {text->utf8, static_cast<size_t>(text->utf8_length)};
+    return text->utf8;
+  }
   out = {};
   return is_missing(cell, null);
+}
+
+// Has the interpreter make the UTF-8 of each text, and tells whether every cell can then be read.
+bool make_ready(const Objects& objects, PyObject* null) {
+  for (size_t first = 0; first < objects.size(); first += kBlock) {
+    const size_t n = std::min(kBlock, objects.size() - first);
+    PyObject* cells[kBlock];
+    objects.each(first, n, [&](size_t i, PyObject* cell) { cells[i] = cell; });
+    for (std::string_view text; PyObject* cell : std::span(cells, n)) {
+      if (read_text(cell, null, text)) continue;
+      if (!PyUnicode_Check(cell)) return false;
+      if (!PyUnicode_AsUTF8AndSize(cell, nullptr)) return PyErr_Clear(), false;
+      if (!read_text(cell, null, text)) return false;
+    }
+  }
+  return true;
 }
 
 // Any hashable cells, by Python's own equality; lists, sets and arrays become frozensets. This
@@ -142,33 +162,17 @@ std::optional<Numbers> read_numbers(const Objects& objects, py::handle null) {
 bool read_texts(const Objects& objects, py::handle null,
                 const std::function<void(const StringLoader&)>& use) {
   const KeptGil kept;
+  const StringLoader load = [&objects, null](size_t begin, size_t n, std::string_view* out) {
+    objects.each(begin, n, [out, null](size_t i, PyObject* cell) {
+      if (!read_text(cell, null.ptr(), out[i])) throw NotReady{};
+    });
+  };
   try {
-    if (objects.size() > kBlock) {  // for fewer, an exception could cost more than it saves
-      use([&](size_t begin, size_t n, std::string_view* out) {
-        objects.each(begin, n, [out, null](size_t i, PyObject* cell) {
-          if (!read_ascii(cell, null.ptr(), out[i])) throw NotAscii{};
-        });
-      });
-      return true;
-    }
-  } catch (const NotAscii&) {  // other text needs the interpreter, hence this thread, to convert it
+    // For a few cells, an exception could cost more than the pass that it saves.
+    if (objects.size() > kBlock) return use(load), true;
+  } catch (const NotReady&) {
   }
-  Buffer<std::string_view> views;
-  views.reserve(objects.size());
-  for (size_t first = 0; first < objects.size(); first += kBlock) {
-    const size_t n = std::min(kBlock, objects.size() - first);
-    PyObject* cells[kBlock];
-    objects.each(first, n, [&](size_t i, PyObject* cell) { cells[i] = cell; });
-    for (PyObject* cell : std::span(cells, n)) {
-      if (read_ascii(cell, null.ptr(), views.emplace_back())) continue;
-      py::ssize_t size;
-      const char* text = PyUnicode_Check(cell) ? PyUnicode_AsUTF8AndSize(cell, &size) : nullptr;
-      if (!text) return PyErr_Clear(), false;
-      views.back() = {text, static_cast<size_t>(size)};
-    }
-  }
-  use([&](size_t begin, size_t n, std::string_view* out) { std::copy_n(&views[begin], n, out); });
-  return true;
+  return make_ready(objects, null.ptr()) && (use(load), true);
 }
 
 py::array decode(const Strings& strings, const std::optional<Array<Offset>>& positions,

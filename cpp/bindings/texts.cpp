@@ -24,15 +24,16 @@ auto with_texts(py::handle pieces, py::handle null, Make make) {
                [&](const StringLoader& load) { made = make(objects->size(), load, as_read); });
     return made;
   }
-  const py::tuple held(py::reinterpret_borrow<py::object>(pieces));
+  py::list held;  // by index, as the end of an iteration over ArrowFields is a slow exception
+  for (size_t i = 0, n = py::len(pieces); i < n; ++i) held.append(pieces[py::int_(i)]);
   Chunks<TextPiece> texts;
   std::optional<size_t> shared_width;  // 0 for UTF-8
   for (const py::handle piece : held) {
     size_t width = 0;
     if (is_plain_array(piece)) {
       const auto array = py::reinterpret_borrow<py::array>(piece);
-      if (array.dtype().kind() != 'U' || !is_native(array.dtype()) || array.ndim() != 1)
-        return made;
+      const py::dtype dtype = array.dtype();
+      if (dtype.kind() != 'U' || !is_native(dtype) || array.ndim() != 1) return made;
       width = static_cast<size_t>(array.itemsize());
       texts.append(
           {static_cast<size_t>(array.size()),

@@ -144,8 +144,7 @@ bool matches_every_row(const StringLoader& load, const EncodedStrings& encoded) 
       for (size_t i = 0; i < n; ++i) values[i] = encoded.values[std::min(codes[i], last)];
       for (size_t i = 0; i < n; ++i) {
         const std::string_view ahead = values[std::min(i + 32, n - 1)];
-        prefetch(ahead.data());
-        prefetch(ahead.data() + ahead.size());
+        prefetch_ends(ahead.data(), ahead.size());
         const size_t length = rows[i].size();
         if (length >= 8 &&
             (length != values[i].size() || !same_bytes(rows[i].data(), values[i].data(), length))) {

@@ -91,14 +91,21 @@ void TextTable::find_batch(const std::string_view* batch, size_t n, Cell* codes,
   const Code* slots = slots_.data();
   const Entry* entries = entries_.data();
   const char* bytes = strings_.bytes.data();
-  for (size_t i = 0; i < n; ++i) {
-    summaries[i] = summarise(batch[i]);
-    guesses[i] = slots[hash_of(summaries[i]) >> shift];
-  }
-  if (slots_.size() >= kSmallTable) {
-    for (size_t i = 0; i < n; ++i) prefetch(entries + guesses[i]);
-    for (size_t i = 0; batch[0].size() > kExactSize && i < n; ++i) {
-      prefetch(bytes + entries[guesses[i]].offset);
+  if (slots_.size() < kSmallTable) {
+    for (size_t i = 0; i < n; ++i) {
+      summaries[i] = summarise(batch[i]);
+      guesses[i] = slots[hash_of(summaries[i]) >> shift];
+    }
+  } else {  // each step asks for the memory of the next
+    const size_t n_long = batch[0].size() > kExactSize ? n : 0;
+    for (size_t i = 0; i < n_long; ++i) prefetch_ends(batch[i].data(), batch[i].size());
+    for (size_t i = 0; i < n; ++i) {
+      summaries[i] = summarise(batch[i]);
+      prefetch(slots + (guesses[i] = static_cast<Code>(hash_of(summaries[i]) >> shift)));
+    }
+    for (size_t i = 0; i < n; ++i) prefetch(entries + (guesses[i] = slots[guesses[i]]));
+    for (size_t i = 0; i < n_long; ++i) {
+      prefetch_ends(bytes + entries[guesses[i]].offset, batch[i].size());
     }
   }
   std::uint8_t missed[kBatch];

@@ -21,6 +21,11 @@ inline bool same_bytes(const char* a, const char* b, size_t n) {  // n >= 8
   return difference == 0;
 }
 
+inline void prefetch_ends(const char* bytes, size_t n) {
+  prefetch(bytes);
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bytes) + n - 1));
+}
+
 inline Key hash_bytes(const char* bytes, size_t n, Key seed) {  // n >= 8
   Key hash = seed + n * kGoldenStep;
   const auto absorb = [&](size_t first, size_t second) {

@@ -56,6 +56,12 @@ def test_many_ids_with_gaps(form, pattern, n_values):
     assert_numbered_by_appearance(encode(TEXT_FORMS[form](cells)), cells)
 
 
+@pytest.mark.parametrize("late", ["é", "\U0001f600", np.str_("a"), np.str_("é"), "\ud800", 7])
+def test_one_late_cell_that_is_not_plain_ascii(late):
+    cells = ["a", None, "bb"] * 30_000 + [late, "a"]
+    assert_numbered_by_appearance(encode(cells), cells)
+
+
 def test_numpy_text_keeps_every_character_and_sorts_by_code_point():
     points = [1, 0x7F, 0x80, 0x7FF, 0x800, 0xD800, 0xDFFF, 0xFFFF, 0x10000, 0x10FFFF]
     cells = ["", "a\0b", *map("".join, itertools.product(map(chr, points), repeat=2))][::-1]

@@ -87,7 +87,38 @@ def test_exit_while_a_daemon_thread_computes():
     assert run(script) == "done"
 
 
-@pytest.mark.parametrize("dtype", ["int64", "float64", "U12", "object"])
+def test_nested_lists_resized_by_another_thread():
+    script = """
+        import sys
+
+        rows = [[i % 3, 1, 2] for i in range(70_000)]
+        stop = threading.Event()
+
+        def change():
+            while not stop.is_set():
+                for cells in ([1, 2, 3] * 9, [], ["a", "b", None], [0, 1, 2]):
+                    for row in rows[::5_000]:
+                        row[:] = cells
+                    rows.append(rows.pop(0))
+
+        sys.setswitchinterval(1e-5)
+        thread = threading.Thread(target=change)
+        thread.start()
+        try:
+            for _ in range(8):
+                try:
+                    assert co.Ratings.from_wide(rows, rows="items").n_items > 60_000
+                except ValueError:
+                    pass
+        finally:
+            stop.set()
+            thread.join()
+        print("done")
+    """
+    assert run(script) == "done"
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float64", "float16", "U12", "object"])
 def test_input_changed_by_another_thread(dtype):
     """Any answer or an InputError will do, but nothing may be read or written out of bounds."""
     script = f"""

@@ -32,9 +32,7 @@ def has_row_ids(data: Any) -> bool:
     return data.index.name is not None or data.index.dtype.kind not in "iu"
 
 
-def named_columns(
-    data: Any, wanted: Iterable[Hashable] | None = None
-) -> tuple[list[Any], list[Any]]:
+def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> tuple[list[Any], Any]:
     """The names and containers of the wanted columns, or all. A query or stream is read once."""
     try:
         names = None if wanted is None else list(dict.fromkeys(wanted))

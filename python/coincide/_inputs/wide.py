@@ -112,16 +112,17 @@ def _index_values(index: Any) -> Values:
     return Values(len(index), lambda p: (index if p is None else index[p]).to_numpy())
 
 
-def _column_cells(names: list[Any], columns: list[Any], declared: bool) -> tuple[Cells, int]:
+def _column_cells(names: list[Any], lines: Any, declared: bool) -> tuple[Cells, int]:
     refuse_empty(len(names))
     refuse_long_frame(names)
-    lines = columns if set(map(type, columns)) == {_core.ArrowColumn} else list(map(_line, columns))
-    if len(lengths := set(map(len, lines))) > 1:
+    if not isinstance(lines, _core.ArrowFields):
+        lines = list(map(_line, lines))
         check_lengths(dict(zip(names, map(len, lines), strict=True)))
-    refuse_empty(n_rows := lengths.pop())
+    refuse_empty(n_rows := len(lines[0]))
     numbers = _core.joined_numbers(lines, pandas_null())
     cells = plain_cells(lines, numbers)
     if cells is None or len(cells[1]) >= n_rows:  # with fewer values, no column is all different
+        lines = list(lines)
         refuse_id_column(names[0], lines)
     return cells or any_cells(lines, numbers, declared), n_rows
 
