@@ -8,7 +8,7 @@ Summed sum_rows(const Summands& statistic) {
   const size_t n_sums = statistic.n_sums();
   Buffer<double> sums(n_sums, 0.0);
   const bool is_added = statistic.add_all_rows(sums);
-  const Split split = Split::fixed(statistic.n_rows(), kHeavyGrain + n_sums, is_added ? 1 : 64);
+  const Split split = Split::fixed(statistic.n_rows(), kHeavyGrain / 2 + n_sums, is_added ? 1 : 64);
   std::vector<Summed> parts(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
     Summed own{part ? Buffer<double>(n_sums, 0.0) : std::move(sums)};

@@ -143,13 +143,17 @@ std::optional<Factors> within_range(size_t size, const KeyLoader& load, Key low,
   split.run([&](size_t part, size_t begin, size_t end) {
     seen[part].assign(range, 0);
     Key keys[kBlock];
+    size_t first_unseen = 0;  // labels and raters are soon all seen, and need no more marks
     for_blocks(begin, end, [&](size_t first, size_t n) {
       if (outside.load(std::memory_order_relaxed)) return;
       load(first, n, keys);
       Code* out = codes.data() + first;
-      if (kernels().key_offsets(keys, n, low, out) >= range) return outside.store(true);
+      const Key highest = kernels().key_offsets(keys, n, low, out);
+      if (highest >= range) return outside.store(true);
+      if (highest < first_unseen) return;
       std::uint8_t* marks = seen[part].data();
       for (size_t i = 0; i < n; ++i) marks[out[i]] = 1;
+      while (first_unseen < range && marks[first_unseen]) ++first_unseen;
     });
   });
   if (outside) return std::nullopt;
@@ -198,7 +202,7 @@ Factors factorize_scores(size_t size, const KeyLoader& load) {
       rarely_repeat(size, load) ? kBlock : std::min(size / 16 + kBlock / 2, 2 * kFewKeys);
   if (auto factors = with_few_keys(size, load, limit)) return std::move(*factors);
   Buffer<KeyedIndex> pairs(size);
-  parallel_for(size, kLightGrain / 2, [&](size_t begin, size_t end) {
+  parallel_for(size, kHeavyGrain, [&](size_t begin, size_t end) {
     Key keys[kBlock];
     for_blocks(begin, end, [&](size_t first, size_t n) {
       load(first, n, keys);

@@ -107,7 +107,7 @@ Rows<Entry> join_rows(std::span<Rows<Entry>> parts) {
 // Builds rows in parallel: fill(row, out) writes at most bound(row) entries and returns their end.
 template <class Entry, class Bound, class Fill>
 Rows<Entry> build_rows(size_t n_rows, Bound bound, Fill fill) {
-  const Split split = Split::per_thread(n_rows, 2 * kHeavyGrain);
+  const Split split = Split::per_thread(n_rows, kHeavyGrain);
   std::vector<size_t> starts(split.n_parts + 1), lengths(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
     size_t total = 0;
