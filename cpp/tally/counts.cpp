@@ -1,6 +1,7 @@
 #include "tally/counts.hpp"
 
 #include <bit>
+#include <numeric>
 #include <sstream>
 
 namespace coincide {
@@ -21,16 +22,34 @@ namespace {
   throw InputError(message.str());
 }
 
+[[noreturn]] void changed() {
+  throw InputError("the counts changed while they were read; pass a copy of them");
+}
+
 struct Stretch {
   Count total = 0;
   std::optional<std::pair<size_t, double>> wrong;  // the first cell that is no count, and its value
 };
 
-// Stops at a wrong cell, or once the total is past the limit.
-Stretch read_rows(const Numbers& counts, size_t width, size_t begin, size_t end, Profiles& rows) {
+bool is_zero(double cell) { return std::bit_cast<Key>(cell) << 1 == 0; }
+
+size_t count_filled(const Numbers& counts, size_t begin, size_t end) {
+  size_t n_filled = end - begin;
+  for_blocks(begin, end, [&](size_t first, size_t n) {
+    double cells[kBlock];
+    load_doubles(counts, first, n, cells);
+    n_filled -= static_cast<size_t>(std::count_if(cells, cells + n, is_zero));
+  });
+  return n_filled;
+}
+
+// Fills rows [begin, end), whose entries have the places [used, limit). Stops at a wrong cell, or
+// once the total is past its limit.
+Stretch read_rows(const Numbers& counts, size_t width, size_t begin, size_t end, size_t used,
+                  size_t limit, Profiles& rows) {
   Stretch stretch;
-  rows.offsets.assign(end - begin + 1, 0);
-  rows.entries.reserve(std::min<size_t>(width, 5) * (end - begin) + kBlock);
+  Offset* ends = &rows.offsets[begin] + 1;
+  std::fill_n(ends, end - begin, static_cast<Offset>(used));
   for_blocks(0, (end - begin) * width, [&](size_t first, size_t n) {
     if (stretch.wrong || stretch.total >= kMaxCount) return;
     double cells[kBlock];
@@ -39,10 +58,9 @@ Stretch read_rows(const Numbers& counts, size_t width, size_t begin, size_t end,
     size_t n_filled = 0;
     for (Offset i = 0; i < n; ++i) {
       filled[n_filled] = i;
-      n_filled += std::bit_cast<Key>(cells[i]) << 1 != 0;
+      n_filled += !is_zero(cells[i]);
     }
-    const size_t used = rows.entries.size();
-    rows.entries.resize(used + n_filled);
+    if (n_filled > limit - used) changed();
     Count total = 0;
     for (size_t k = 0; k < n_filled; ++k) {
       const double cell = cells[filled[k]];
@@ -53,13 +71,15 @@ Stretch read_rows(const Numbers& counts, size_t width, size_t begin, size_t end,
         return;
       }
       rows.entries[used + k] = {place % side, static_cast<Count>(count)};
-      rows.offsets[place / side + 1] = static_cast<Offset>(used + k + 1);
+      ends[place / side] = static_cast<Offset>(used + k + 1);
       total += static_cast<Count>(count);
     }
     stretch.total += total;
+    used += n_filled;
   });
-  for (size_t row = 1; row < rows.offsets.size(); ++row) {  // an empty row ends where it begins
-    rows.offsets[row] = std::max(rows.offsets[row], rows.offsets[row - 1]);
+  if (used != limit && !stretch.wrong && stretch.total < kMaxCount) changed();
+  for (size_t row = 1; row < end - begin; ++row) {  // an empty row ends where it begins
+    ends[row] = std::max(ends[row], ends[row - 1]);
   }
   return stretch;
 }
@@ -70,12 +90,17 @@ Profiles profiles_from_counts(const Numbers& counts, size_t n_categories) {
   check_size(counts.chunks.size());
   const Split split =
       Split::per_thread(counts.chunks.size() / n_categories, kLightGrain / n_categories + 1);
-  std::vector<Profiles> parts(split.n_parts);
+  std::vector<size_t> starts(split.n_parts + 1);
+  split.run([&](size_t part, size_t begin, size_t end) {
+    starts[part + 1] = count_filled(counts, begin * n_categories, end * n_categories);
+  });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Profiles rows{Buffer<Offset>(split.size + 1), Buffer<LabelCount>(starts.back()), {}};
+  rows.offsets[0] = 0;
   std::vector<Stretch> stretches(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
-    Profiles rows;
-    stretches[part] = read_rows(counts, n_categories, begin, end, rows);
-    parts[part] = std::move(rows);
+    stretches[part] =
+        read_rows(counts, n_categories, begin, end, starts[part], starts[part + 1], rows);
   });
   Count total = 0;
   for (const auto& [own, wrong] : stretches) {
@@ -84,7 +109,7 @@ Profiles profiles_from_counts(const Numbers& counts, size_t n_categories) {
       throw InputError("the counts add up to 2^53 or more, which is the limit");
     }
   }
-  return join_rows<LabelCount>(parts);
+  return rows;
 }
 
 Items items_from_table(const Numbers& table, size_t n_categories) {

@@ -161,7 +161,9 @@ def test_pandas_without_its_private_column_access():
     assert co.percent_agreement(co.Ratings.from_long(Later(frame))).value == 0.5
 
 
-@pytest.mark.parametrize("sizes", [(3, 4), (50, 1, 7), (2**31, 2**31, 3), (2**31,) * 5])
+@pytest.mark.parametrize(
+    "sizes", [(3, 4), (50, 1, 7), (10**6, 5, 5), (2**31, 2**31, 3), (2**31,) * 5]
+)
 def test_combinations_ascend_and_keep_their_parts(sizes):
     rng = np.random.default_rng(0)
     codes = [rng.choice([0, n // 2, n - 1, MISSING], 500, p=[0.3, 0.3, 0.3, 0.1]) for n in sizes]

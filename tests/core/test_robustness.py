@@ -135,6 +135,7 @@ def test_input_changed_by_another_thread(dtype):
         builders = [
             lambda: co.Ratings.from_wide(changing.reshape(-1, 4), rows="items"),
             lambda: co.Ratings.from_long({{"item": changing, "label": changing}}, rater=None),
+            lambda: co.Ratings.from_counts(changing.reshape(-1, 4)),
         ]
         thread = threading.Thread(target=change)
         thread.start()
@@ -151,7 +152,7 @@ def test_input_changed_by_another_thread(dtype):
             thread.join()
         print(n_finished)
     """
-    assert run(script) == "12"
+    assert run(script) == "18"
 
 
 CAP_MEMORY = """

@@ -18,6 +18,8 @@ from coincide._inputs.frames import check_lengths, encode_columns, named_columns
 from coincide._inputs.times import to_times
 from coincide._inputs.values import Values, object_array, to_list
 
+_CACHED_KEYS = 1 << 16
+
 
 def read_long(
     data: Any,
@@ -174,22 +176,23 @@ def combine(columns: Sequence[Column], shown: int | None = None) -> Column:
 def _combinations(columns: Sequence[Column]) -> tuple[Codes, list[Values]]:
     """The rows' codes, and each column's value in each combination."""
     sizes = [column.n_values for column in columns]
-    if len(columns) > 2 and math.prod(sizes) >= 2**64 - 1:
-        codes, head = _combinations(columns[:-1])
-        first = Column(codes, Values.positions(head[0].size))
-        codes, (places, last) = _combinations([first, columns[-1]])
-        return codes, [*(part.select(places.array) for part in head), last]
+    n_rows, n_keys = len(columns[0]), math.prod(sizes)
+    # Closing the gaps among the later columns first makes the keys fit, or fit a short range.
+    is_sparse = n_keys > max(n_rows, _CACHED_KEYS) and math.prod(sizes[1:]) < _CACHED_KEYS
+    if len(columns) > 2 and (is_sparse or n_keys >= 2**64 - 1):
+        codes, later = _combinations(columns[1:])
+        rest = Column(codes, Values.positions(later[0].size))
+        codes, (first, places) = _combinations([columns[0], rest])
+        return codes, [first, *(part.select(places) for part in later)]
     codes, keys = _core.combine_codes([column.codes for column in columns], sizes)
 
-    def part(values: Values, place: int) -> Values:
+    def digits(place: int, base: int) -> Values:
         return Values(
-            len(keys),
-            lambda p: values.take(
-                ((keys if p is None else keys[p]) // place % values.size).astype(int)
-            ),
+            len(keys), lambda p: (keys[... if p is None else p] // place % base).astype(int)
         )
 
-    return codes, [part(c.dictionary, math.prod(sizes[i + 1 :])) for i, c in enumerate(columns)]
+    parts = (digits(math.prod(sizes[i + 1 :]), size) for i, size in enumerate(sizes))
+    return codes, [c.dictionary.select(own) for c, own in zip(columns, parts, strict=True)]
 
 
 def one_per_item(items: Column, column: Column, name: Hashable) -> Column:

@@ -58,8 +58,9 @@ class Values:
     def take(self, positions: NDArray[Any]) -> NDArray[Any]:
         return self._take(positions) if self._array is None else self._array[positions]
 
-    def select(self, positions: NDArray[Any]) -> Values:
-        return Values(len(positions), lambda p: self.take(positions if p is None else positions[p]))
+    def select(self, positions: NDArray[Any] | Values) -> Values:
+        places = positions if isinstance(positions, Values) else Values.of(positions)
+        return Values(places.size, lambda p: self.take(places._take(p)))
 
     def among(self, few: Iterable[Any]) -> NDArray[np.bool_]:
         """Which values equal one of a few. Millions of texts or scores need no objects for it."""

@@ -109,8 +109,10 @@ def with_strength(leanings: Leanings, strength: Column, name: Hashable) -> tuple
 
 def _rows_among(column: Column, wanted: list[Any], invert: bool = False) -> NDArray[np.bool_]:
     """The rows with a value that is wanted, or with `invert`, with one that is not."""
-    by_value = column.dictionary.among(wanted) != invert
-    return np.append(by_value, False).take(column.codes, mode="clip")
+    rows = np.zeros(len(column), bool)
+    for code in np.flatnonzero(column.dictionary.among(wanted)).tolist():
+        rows |= column.codes == code
+    return (column.codes != MISSING) & ~rows if invert else rows
 
 
 def _grades_of(positional: Any, ties: list[Any]) -> dict[Any, int]:
