@@ -18,10 +18,10 @@ def labels(n_categories):
     return np.where(rng.random(guesses.shape) < 0.7, truth, guesses)
 
 
-def crowd(grid, name=lambda ids: ids, **roles):
+def crowd(grid, name=lambda ids: ids, pool=201, **roles):
     row = np.random.default_rng(1).permutation(grid.size)
     item = row // EACH
-    columns = {"item": name(item), "rater": row * 7 % 201, "label": grid.ravel()[row]}
+    columns = {"item": name(item), "rater": row * 7 % pool, "label": grid.ravel()[row]}
     columns |= {"time": row, "cluster": item // 3, "by": item % 4, "gold": grid[item, 0]}
     return co.Ratings.from_long(columns, **{role: role for role in roles})
 
@@ -32,6 +32,9 @@ def wide(grid):
 
 BUILDERS = {
     "bytes": lambda: wide(np.tile(labels(4), (5, 1))),
+    "nested lists": lambda: wide(np.tile(labels(4), (3, 1)).tolist()),
+    "many raters": lambda: wide(labels(3).reshape(-1, 40)).drop(raters=1),
+    "dense rows": lambda: crowd(labels(4), pool=EACH),
     "many labels": lambda: wide(labels(1500)),
     "scores": lambda: wide(labels(5) + np.random.default_rng(2).random((N_ITEMS, EACH))),
     "integer ids": lambda: crowd(labels(20), time=True, gold=True),
@@ -46,6 +49,8 @@ def inference(ratings):
     estimates = [alpha, ordinal, co.conger_kappa(ratings, "linear"), co.icc(ratings, "A,1")]
     yield [(e.value, e.standard_error, *e.confidence_interval()[:2]) for e in estimates]
     yield [e.bootstrap(6, rng=0).distribution for e in (alpha, ordinal)]
+    if len(ratings.categories) <= EACH:
+        yield co.light_kappa(ratings).value
     yield co.compare(alpha, ordinal, paired=True).low
     if ratings.n_raters > EACH:
         yield alpha.confidence_interval(over="both").low
@@ -72,3 +77,16 @@ def test_same_bits(kind, use_backend):
     for serial, threaded in zip(*results, strict=True):
         assert np.isfinite(serial).all()
         np.testing.assert_array_equal(serial, threaded)
+
+
+def test_same_bits_from_text_and_counts(use_backend):
+    grid = np.tile(labels(4), (3, 1))
+    words = np.array(["no", "maybe", "yes", "très bien"])[grid]
+    counts = np.eye(4)[grid].sum(axis=1)
+    values = set()
+    for n_threads in (1, 3):
+        use_backend(co.show_config(mode="dicts")["instruction_set"], n_threads)
+        built = wide(grid), wide(words), wide(words.tolist()), co.Ratings.from_counts(counts)
+        values.add(tuple(co.fleiss_kappa(ratings).value for ratings in built))
+    (only,) = values
+    assert only == pytest.approx([only[0]] * 4, abs=1e-12)

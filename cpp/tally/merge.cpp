@@ -97,8 +97,9 @@ Code settle_ties(const Rows<Entry>& rows, std::span<KeyedIndex> order) {
     return precedes(rows[a.index], rows[b.index]);
   };
   const auto if_tied = [&](size_t i) {
-    const bool tied = (order[i].key == order[i - 1].key) | (order[i].key == order[i + 1].key);
-    return order[i].index * (order[i].key & tied);
+    const Key before = order[i - 1].key, key = order[i].key, after = order[i + 1].key;
+    const bool tied = (key == before) | (key == after);
+    return order[i].index * (key & tied);
   };
   Code n_new = 0;
   for (size_t run = 0, end = 0; run < order.size(); run = end) {
