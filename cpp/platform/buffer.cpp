@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <iterator>
 
 // Faulting in and clearing new memory takes longer than most passes over it. So large buffers are
 // made of huge pages, and a few freed pages are kept and moved into the next buffer of any size.
@@ -66,6 +67,13 @@ void free_bytes(void* memory, std::size_t size) noexcept {
   if (page < end) munmap(page, static_cast<std::size_t>(end - page));
 }
 
+void release_tail(void* memory, std::size_t used, std::size_t size) noexcept {
+  // A buffer that fits among the spare pages will be used again, so they are best left warm.
+  if (size <= std::size(spare_pages) * kHugePage) return;
+  const std::size_t kept = (used + kHugePage - 1) / kHugePage * kHugePage;
+  if (kept < size) madvise(static_cast<char*>(memory) + kept, size - kept, MADV_DONTNEED);
+}
+
 }  // namespace coincide
 
 #else
@@ -73,6 +81,7 @@ void free_bytes(void* memory, std::size_t size) noexcept {
 namespace coincide {
 void* allocate_bytes(std::size_t size) { return ::operator new(size); }
 void free_bytes(void* memory, std::size_t) noexcept { ::operator delete(memory); }
+void release_tail(void*, std::size_t, std::size_t) noexcept {}
 }  // namespace coincide
 
 #endif

@@ -139,7 +139,7 @@ Rows<Entry> build_rows(size_t n_rows, Bound bound, Fill fill) {
     const size_t end = split.begin(part + 1);
     for (size_t row = split.begin(part); row < end; ++row) rows.offsets[row + 1] -= gap;
   }
-  rows.entries.resize(used);
+  shrink(rows.entries, used);
   return rows;
 }
 

@@ -40,6 +40,19 @@ class Showings(NamedTuple):
     gold: Leanings | None = None
 
 
+class Verdicts(NamedTuple):
+    """The same rows as labels on items."""
+
+    items: Column
+    by_order: Column  # twice the rater's code, plus one if the latter response was shown first
+    labels: Column
+    raters: Values | None
+    per_item: dict[str, Column]
+    times: NDArray[Any] | None
+    scale_has_tie: bool
+    order_known: bool
+
+
 def read_pairs(
     data: Any,
     item: Hashable | Sequence[Hashable],
@@ -53,6 +66,22 @@ def read_pairs(
 ) -> Contents:
     """`sides` names the first response, the second and the winner."""
     check_choice("duplicates", duplicates, ("error", "first", "last"))
+    scale = tie, positional, missing
+    # Each step's columns are freed when the next has its own.
+    return _merge_orders(
+        _put_in_order(_read_showings(data, item, sides, optional, *scale), optional), duplicates
+    )
+
+
+def _read_showings(
+    data: Any,
+    item: Hashable | Sequence[Hashable],
+    sides: tuple[Hashable, Hashable, Hashable],
+    optional: dict[str, Hashable | None],
+    tie: Any,
+    positional: Any,
+    missing: Any,
+) -> Showings:
     if sides[0] == sides[1]:
         raise InputError("first and second must name different columns")
     if positional is not None and optional["strength"] is not None:
@@ -81,10 +110,7 @@ def read_pairs(
         and np.count_nonzero(leanings.grades) >= _STORED_BY_WINNER
     )
     scale = n_grades, reader.scale_has_tie
-    showings = Showings(
-        prompts, first, second, leanings, columns, *scale, not stored_by_winner, gold
-    )
-    return _to_contents(showings, optional, duplicates)
+    return Showings(prompts, first, second, leanings, columns, *scale, not stored_by_winner, gold)
 
 
 def read_rankings(
@@ -95,6 +121,21 @@ def read_rankings(
     optional: dict[str, Hashable | None],
     higher_is_better: bool,
 ) -> Contents:
+    showings, notes = _expand_rankings(data, item, response, rank, optional, higher_is_better)
+    verdicts = _put_in_order(showings, optional)
+    del showings
+    return _merge_orders(verdicts, "error")._replace(notes=notes)
+
+
+def _expand_rankings(
+    data: Any,
+    item: Hashable | Sequence[Hashable],
+    response: Hashable,
+    rank: Hashable,
+    optional: dict[str, Hashable | None],
+    higher_is_better: bool,
+) -> tuple[Showings, tuple[str, ...]]:
+    """Every pair within each ranking, and notes on the rows that make none."""
     if optional["rater"] is None:
         raise InputError("rankings need a rater column, to tell whose ranks belong together")
     prompts, (responses, ranks), columns = _read(data, item, (response, rank), optional)
@@ -130,14 +171,13 @@ def read_rankings(
     showings = Showings(
         list(map(at, prompts)), at(responses), at(responses, right), leanings, shared
     )
-    contents = _to_contents(showings, optional, "error")
     in_a_pair = np.zeros(len(ranks), bool)
     in_a_pair[left] = in_a_pair[right] = True
     notes = {
         "{:,} rows repeat a rater's rank for a response and count once.": n_repeats,
         "Rankings of only one response are left out: {:,}.": len(rows) - int(in_a_pair.sum()),
     }
-    return contents._replace(notes=tuple(text.format(n) for text, n in notes.items() if n))
+    return showings, tuple(text.format(n) for text, n in notes.items() if n)
 
 
 def _read(
@@ -175,10 +215,10 @@ def _share_dictionary(first: Column, second: Column) -> tuple[Column, Column]:
 
 
 def _group(
-    items: Column, raters: Column, labels: Column, keep_last: bool = False
+    items: Column, raters: Column, labels: Column, keep_last: bool = False, record_rows: bool = True
 ) -> tuple[_core.Dataset, Codes, int, int, tuple[int, int, int, int]]:
     sized = items.codes, items.n_values, raters.codes, raters.n_values
-    return _core.Dataset.from_long(*sized, labels.codes, labels.n_values, keep_last, True)
+    return _core.Dataset.from_long(*sized, labels.codes, labels.n_values, keep_last, record_rows)
 
 
 def _label_names(n_grades: int) -> NDArray[Any]:
@@ -193,15 +233,15 @@ def _labels(leanings: Leanings, reversed_rows: NDArray[np.bool_], n_grades: int)
     return Column(codes, _label_names(n_grades))
 
 
-def _to_contents(
-    showings: Showings, names: dict[str, Hashable | None], duplicates: str
-) -> Contents:
+def _put_in_order(showings: Showings, names: dict[str, Hashable | None]) -> Verdicts:
     first, second, columns = showings.first, showings.second, showings.columns
-    pair = [
-        Column(side(first.codes, second.codes), first.dictionary)
-        for side in (np.minimum, np.maximum)
-    ]
-    items = combine([*showings.prompts, *pair])
+    reversed_rows = first.codes > second.codes
+    # In place, as two more columns would raise the peak of memory.
+    former = np.minimum(first.codes, second.codes)
+    np.maximum(first.codes, second.codes, out=second.codes)
+    first.codes[:] = former
+    del former
+    items = combine([*showings.prompts, first, second])
     if "by" in columns:
         items = combine([items, columns["by"]], shown=1)
     if names["cluster"] is True:
@@ -211,45 +251,45 @@ def _to_contents(
         for role in ("by", "cluster")
         if role in columns
     }
-    reversed_rows = first.codes > second.codes
     if showings.gold is not None:
         gold = _labels(showings.gold, reversed_rows, showings.n_grades)
         per_item["gold"] = one_per_item(items, gold, names["gold"]).compact()
-    contents, rows, sources = _merge_orders(showings, items, reversed_rows, duplicates)
-    data = contents.data.with_mirror(range(contents.categories.size)[::-1])
-    clusters = per_item.get("cluster")
-    if clusters and _core.count_codes(clusters.codes, clusters.n_values).max() > 1:
-        data = data.with_clusters(clusters.codes, clusters.n_values)
-    per_label = dict(contents.per_label)
-    if "time" in columns:
-        per_label["time"] = to_times(columns["time"], names["time"])[rows[sources]]
-    return contents._replace(data=data, per_item=per_item, per_label=per_label)
-
-
-def _merge_orders(
-    showings: Showings, items: Column, reversed_rows: NDArray[np.bool_], duplicates: str
-) -> tuple[Contents, Codes, Codes]:
-    """One label a rater and pair. Also each showing's row, and each label's showing."""
-    labels = _labels(showings.leanings, reversed_rows, showings.n_grades)
-    raters = showings.columns.get("rater")
+    raters = columns.get("rater")
     if raters is None:  # every row is then a rater of its own
-        n_raters, rater_codes = len(labels), np.arange(len(labels), dtype=np.uint32)
+        n_raters, codes = len(items), np.arange(0, 2 * len(items), 2, dtype=np.uint32)
     else:
-        n_raters, rater_codes = raters.n_values, raters.codes
-    by_order = Column(rater_codes * np.uint32(2) + reversed_rows, Values.positions(2 * n_raters))
-    shown, rows, n_repeats, n_conflicts, example = _group(
-        items, by_order, labels, duplicates == "last"
+        n_raters, codes = raters.n_values, raters.codes * np.uint32(2)
+    codes += reversed_rows
+    return Verdicts(
+        items,
+        Column(codes, Values.positions(2 * n_raters)),
+        _labels(showings.leanings, reversed_rows, showings.n_grades),
+        None if raters is None else raters.dictionary,
+        per_item,
+        to_times(columns["time"], names["time"]) if "time" in columns else None,
+        showings.scale_has_tie,
+        showings.order_known,
     )
-    refuse_empty(len(rows))
+
+
+def _merge_orders(verdicts: Verdicts, duplicates: str) -> Contents:
+    """One label a rater and pair."""
+    items, by_order, labels, raters, per_item, times, scale_has_tie, order_known = verdicts
+    shown, rows, n_repeats, n_conflicts, example = _group(
+        items, by_order, labels, duplicates == "last", record_rows=times is not None
+    )
+    pairs, names, n_grades = items.dictionary, labels.values, labels.n_values // 2
+    del verdicts, items, by_order, labels  # their codes, before the merged labels are made
+    refuse_empty(shown.has_labels)
     if n_conflicts and duplicates == "error" and raters is not None:
         raise InputError(
-            f"rater {raters.dictionary[example[1] // 2]!r} judged {items.dictionary[example[0]]!r} "
+            f"rater {raters[example[1] // 2]!r} judged {pairs[example[0]]!r} "
             f"twice in the same order with different results ({n_conflicts:,} conflicting "
             'duplicate rows in all); pass duplicates="first" or duplicates="last" to keep one, or '
             "by= if the data holds several questions"
         )
     data, choices, sources, has_tie, n_tests, n_flips = _core.judges.merge_orders(
-        shown, showings.n_grades, showings.scale_has_tie, raters is None
+        shown, n_grades, scale_has_tie, raters is None
     )
     notes = []
     if n_repeats:
@@ -263,13 +303,14 @@ def _merge_orders(
             f"Pairs that a rater judged in both orders: {n_tests:,}. Flips, which count as ties: "
             f"{n_flips:,}."
         )
-    scale = labels.values if has_tie else np.delete(labels.values, showings.n_grades)
-    contents = Contents(
-        data,
-        Categories(scale, declared=True),
-        items.dictionary,
-        None if raters is None else raters.dictionary,
-        tuple(notes),
-        per_label={"choices": choices} if showings.order_known and raters else {},
+    scale = Categories(names if has_tie else np.delete(names, n_grades), declared=True)
+    data = data.with_mirror(range(scale.size)[::-1])
+    clusters = per_item.get("cluster")
+    if clusters and _core.count_codes(clusters.codes, clusters.n_values).max() > 1:
+        data = data.with_clusters(clusters.codes, clusters.n_values)
+    per_label = {"choices": choices} if order_known and raters is not None else {}
+    if times is not None:
+        per_label["time"] = times[rows[sources]]
+    return Contents(
+        data, scale, pairs, raters, tuple(notes), per_item=per_item, per_label=per_label
     )
-    return contents, rows, sources
