@@ -8,6 +8,7 @@ python bench/sweep.py long --sizes 1e6 1e7 --memory       # peak bytes a label i
 
 import argparse
 import importlib
+import os
 import statistics
 import subprocess
 import sys
@@ -29,6 +30,11 @@ PAST_CACHE = 1_000_000
 LONG_ENOUGH = 3
 """Seconds, from which one run is trusted. The first may pay for an import or for cold memory."""
 PEER_MODULES = ("evalica", "pingouin", "sklearn.metrics", "statsmodels.stats.inter_rater")
+FREE_AT_ONCE = {
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:0,muzzy_decay_ms:0",
+    "MIMALLOC_PURGE_DELAY": "0",
+}
+"""Otherwise polars and Arrow give pages back during our call, which hides as many of ours."""
 LEGEND = f"""\
 Nanoseconds or peak bytes a label (a cell, for wide data), building `Ratings` included.
 Blank: does not apply.
@@ -149,6 +155,8 @@ def main():
         help="skip cells likely to take more seconds than this",
     )
     options = parser.parse_args()
+    if options.memory and "MIMALLOC_PURGE_DELAY" not in os.environ:
+        os.execve(sys.executable, sys.orig_argv, os.environ | FREE_AT_ONCE)
     rows = [
         (group, name)
         for group in GROUPS
