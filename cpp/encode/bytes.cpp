@@ -92,6 +92,16 @@ void mark_in_use(const std::uint8_t* cells, size_t n, Marks& marks) {
   }
 }
 
+// The number of pieces, if they are the columns of a slice of a row-major array; otherwise 1.
+size_t interleaved_pieces(const Numbers& numbers) {
+  const auto& pieces = numbers.chunks.pieces();
+  if (pieces.size() < 2) return 1;
+  const auto address = [&](size_t i) { return reinterpret_cast<std::intptr_t>(pieces[i].data); };
+  const auto is_alike = [&](const NumberChunk& piece) { return piece.size == pieces[0].size; };
+  const bool share_rows = std::abs(address(1) - address(0)) < std::abs(pieces[0].stride);
+  return share_rows && std::all_of(pieces.begin(), pieces.end(), is_alike) ? pieces.size() : 1;
+}
+
 std::vector<std::uint8_t> marked(const Marks& marks) {
   std::vector<std::uint8_t> bytes;
   for (std::uint8_t byte = 0; byte < kMissingByte; ++byte) {
@@ -109,18 +119,23 @@ std::optional<Bytes> encode_bytes(const Numbers& numbers) {
   if (!base) return std::nullopt;
 
   Bytes bytes{Buffer<std::uint8_t>(size), {}, *base};
-  const Split split = Split::fixed(size, 4 * kLightGrain, 8 * num_threads());
+  // Columns that share their rows advance together, so that each row is fetched once.
+  const size_t n_lanes = interleaved_pieces(numbers), length = size / n_lanes;
+  const size_t step = std::max<size_t>(kStep / n_lanes, 256);
+  const Split split = Split::fixed(length, 4 * kLightGrain / n_lanes + 1, 8 * num_threads());
   std::vector<Marks> marks(split.n_parts);
   std::atomic<bool> fits{true};
   split.run([&](size_t part, size_t begin, size_t end) {
     Marks own{};
-    for (; begin < end && fits.load(std::memory_order_relaxed); begin += kStep) {
-      const size_t n = std::min(kStep, end - begin);
-      std::uint8_t* out = bytes.cells.data() + begin;
-      numbers.chunks.visit(begin, n, [&](auto& chunk, size_t first, size_t m, size_t at) {
-        if (!convert(chunk, first, m, *base, out + at)) fits = false;
-      });
-      mark_in_use(out, n, own);
+    for (; begin < end && fits.load(std::memory_order_relaxed); begin += step) {
+      const size_t n = std::min(step, end - begin);
+      for (size_t cell = begin; cell < size; cell += length) {
+        std::uint8_t* out = bytes.cells.data() + cell;
+        numbers.chunks.visit(cell, n, [&](auto& chunk, size_t first, size_t m, size_t at) {
+          if (!convert(chunk, first, m, *base, out + at)) fits = false;
+        });
+        mark_in_use(out, n, own);
+      }
     }
     marks[part] = own;
   });

@@ -146,6 +146,29 @@ def test_wide_frames(table, kind, rows):
     sample.check(co.Ratings.from_wide(frame, rows=rows))
 
 
+@pytest.mark.parametrize("missing", [0, 0.2])
+@pytest.mark.parametrize(
+    ("labels", "dtypes"),
+    [
+        (NUMBERS, [pl.Float64]),
+        (NUMBERS, [pl.Int64, pl.Float64, pl.UInt8]),
+        ([2**60, 2**60 + 1, 2**60 + 2], [pl.Int64]),
+    ],
+)
+def test_short_polars_frames_with_many_columns(labels, dtypes, missing):
+    rows = simulate_rows(5, 120, 4, labels, missing=missing)
+    frame = pl.DataFrame(
+        pl.Series(f"c{k}", row, dtypes[k % len(dtypes)]) for k, row in enumerate(rows)
+    )
+    ratings = co.Ratings.from_wide(frame, rows="raters")
+    assert list(ratings.categories) == labels
+    assert_close(co.conger_kappa(ratings).value, exact.conger_kappa(rows).value)
+    with_labels = [f"c{k}" for k, row in enumerate(rows) if exact.given(row)]
+    assert list(co.Ratings.from_wide(frame, rows="items").raters) == with_labels
+    with pytest.raises(co.InputError, match="looks like ids"):
+        co.Ratings.from_wide(frame.insert_column(0, pl.Series("id", range(4))), rows="items")
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("dtype", [*INTEGER_TYPES, *FLOAT_TYPES, "object"])
 def test_numpy_types_and_layouts(dtype, layout):

@@ -73,6 +73,17 @@ def test_profiles_too_long_for_a_key(n_items, n_raters, n_categories, missing, o
     np.testing.assert_array_equal(first, second)
 
 
+@pytest.mark.parametrize("stray", [4, 300, 0.5])
+@pytest.mark.parametrize("columns", [slice(1, 4), slice(None, None, -2)], ids=str)
+@pytest.mark.parametrize(("n_items", "n_raters"), [(150_001, 5), (601, 500)])
+def test_some_columns_of_a_large_array(n_items, n_raters, columns, stray):
+    codes = simulate_codes(5, n_items, n_raters, 4, missing=0.1)[:, columns]
+    codes[-1, -1] = stray
+    item, _, label = vectorised.long_columns(codes)
+    estimate = co.krippendorff_alpha(co.Ratings.from_wide(codes, rows="items"), "interval")
+    assert_close(estimate.value, vectorised.alpha(item, label, "interval"))
+
+
 @pytest.mark.parametrize("n_items", [639, 640, 5_100])
 @pytest.mark.parametrize(("level", "weights"), [("nominal", None), ("interval", "quadratic")])
 def test_raters_who_share_most_items(level, weights, n_items, backend):

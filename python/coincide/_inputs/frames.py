@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coincide._errors import InputError, listing
 from coincide._inputs.columns import Column, encode
@@ -17,6 +18,8 @@ _ITEM_NAMES, _RATER_NAMES = (
 )
 _ID_NAMES = {"", "id", "index", "unnamed: 0"} | _ITEM_NAMES | _RATER_NAMES
 _FEW_ROWS = 10_000
+_FEW_COLUMNS = 100  # past these, taking columns one by one is slower than all at once
+_SHORT_COLUMN = 250  # cells, whose copy is smaller than the column's description in Arrow
 
 
 def is_frame(data: object) -> bool:
@@ -84,13 +87,31 @@ def pandas_column(frame: Any, place: int) -> Any:
 
 def _exports_whole(frame: Any) -> bool:
     """polars exports a frame faster than its columns, but may copy it, and not every type."""
-    polars = sys.modules.get("polars")
     return (
-        polars is not None
-        and isinstance(frame, polars.DataFrame)
+        _is_polars(frame)
         and frame.height <= _FEW_ROWS
-        and polars.Object not in set(map(type, frame.dtypes))
+        and sys.modules["polars"].Object not in set(map(type, frame.dtypes))
     )
+
+
+def _is_polars(data: object) -> bool:
+    return isinstance(data, getattr(sys.modules.get("polars"), "DataFrame", ()))
+
+
+def as_one_array(frame: Any) -> NDArray[Any] | None:
+    """The cells of a frame with many columns of one type, if an array holds them unchanged."""
+    array: NDArray[Any] | None = None
+    if is_pandas(frame, "DataFrame") and len(frame.columns) > _FEW_COLUMNS:
+        dtypes = set(frame.dtypes)
+        if len(dtypes) == 1 and isinstance(dtypes.pop(), np.dtype):
+            array = frame.to_numpy()
+    elif _is_polars(frame) and frame.width > _FEW_COLUMNS and frame.height <= _SHORT_COLUMN:
+        polars, dtypes = sys.modules["polars"], set(map(type, frame.dtypes))
+        if dtypes in ({polars.Int64}, {polars.Float64}):
+            array = frame.to_numpy()
+            if polars.Int64 in dtypes and array.dtype.kind == "f":  # made so by nulls; it can round
+                return None
+    return array
 
 
 def find_names(present: list[Any], wanted: Iterable[Hashable]) -> list[int]:

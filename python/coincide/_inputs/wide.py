@@ -13,6 +13,7 @@ from coincide._inputs.columns import Column
 from coincide._inputs.containers import is_pandas, unwrap
 from coincide._inputs.contents import Contents, blank_label_notes, refuse_empty
 from coincide._inputs.frames import (
+    as_one_array,
     check_lengths,
     has_row_ids,
     is_frame,
@@ -22,8 +23,6 @@ from coincide._inputs.frames import (
     refuse_misaligned,
 )
 from coincide._inputs.values import Values, object_array, pandas_null
-
-_FEW_COLUMNS = 100  # past these, taking pandas' columns one by one is slower than all at once
 
 
 def read_wide(data: Any, rows: str, categories: Any, missing: Any) -> Contents:
@@ -91,21 +90,20 @@ def _are_alike_arrays(rows: Sequence[Any]) -> bool:
 
 def _frame_cells(frame: Any, declared: bool) -> tuple[Cells, bool, Values, Values]:
     """The cells, whether rows are adjacent, and the ids of the rows and of the columns."""
-    if not is_pandas(frame, "DataFrame"):
+    if (array := as_one_array(frame)) is None:
         names, columns = named_columns(frame)
-        cells, n_rows = _column_cells(names, columns, declared)
-        column_ids = Values(len(names), lambda p: object_array(names)[... if p is None else p])
-        return cells, False, Values.positions(n_rows), column_ids
-    row_ids, column_ids = _index_values(frame.index), _index_values(frame.columns)
-    refuse_empty(row_ids.size * column_ids.size)
-    dtypes = set(frame.dtypes) if column_ids.size > _FEW_COLUMNS else set()
-    if len(dtypes) != 1 or not isinstance(dtypes.pop(), np.dtype):
-        return _column_cells(*named_columns(frame), declared)[0], False, row_ids, column_ids
-    array = frame.to_numpy()
-    refuse_long_frame(frame.columns[:100])
-    refuse_id_column(frame.columns[0], list(array.T[:2]))
-    pieces, _, row_major = grid_cells(array)
-    return encode_cells(pieces, declared), row_major, row_ids, column_ids
+        (cells, n_rows), row_major = _column_cells(names, columns, declared), False
+    else:
+        refuse_empty(array.size)
+        names = frame.columns
+        refuse_long_frame(names[:100])
+        refuse_id_column(names[0], list(array.T[:2]))
+        pieces, (n_rows, _), row_major = grid_cells(array)
+        cells = encode_cells(pieces, declared)
+    if is_pandas(frame, "DataFrame"):
+        return cells, row_major, _index_values(frame.index), _index_values(frame.columns)
+    column_ids = Values(len(names), lambda p: object_array(names)[... if p is None else p])
+    return cells, row_major, Values.positions(n_rows), column_ids
 
 
 def _index_values(index: Any) -> Values:
