@@ -83,7 +83,8 @@ class Light final : public StatisticOf<Label> {
   bool add_all_rows(std::span<double> sums) const override {
     const auto planes = RaterPlanes::of(rows(), partners_.size(), n_categories_);
     if (!planes) return false;
-    parallel_for(partners_.size(), 1, [&](size_t rater, size_t end) {
+    const size_t grain = 1 + kHeavyGrain * partners_.size() / (1 + rows().entries.size());
+    parallel_for(partners_.size(), grain, [&](size_t rater, size_t end) {
       Terms terms;
       for (; rater < end; ++rater) {
         const auto earlier = static_cast<RaterId>(rater);
