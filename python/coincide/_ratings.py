@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from coincide._errors import check_choice
 from coincide._inputs.contents import Contents
 from coincide._inputs.counted import read_counts, read_table
 from coincide._inputs.long import read_long
@@ -206,19 +207,23 @@ class Ratings:
         >>> Ratings.from_pairs(rows | {"first": ["x", "y"], "second": ["y", "x"]})
         Ratings(1 items, 2 raters, 2 labels, 2 categories)
         """
-        from coincide._inputs.pairs import read_pairs
+        from coincide._inputs.pairs import merge_orders, read_pairs
 
+        check_choice("duplicates", duplicates, ("error", "first", "last"))
         optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
         return cls(
-            read_pairs(
-                data,
-                item,
-                (first, second, winner),
-                optional | {"strength": strength},
-                tie=tie,
-                positional=positional,
-                missing=missing,
-                duplicates=duplicates,
+            merge_orders(
+                read_pairs(
+                    data,
+                    item,
+                    (first, second, winner),
+                    optional | {"strength": strength},
+                    tie=tie,
+                    positional=positional,
+                    missing=missing,
+                ),
+                optional,
+                duplicates,
             )
         )
 
@@ -247,10 +252,14 @@ class Ratings:
         >>> Ratings.from_rankings(rows | {"rank": [2, 1, 2]})
         Ratings(3 items, 1 raters, 3 labels, 3 categories)
         """
-        from coincide._inputs.pairs import read_rankings
+        from coincide._inputs.pairs import merge_orders, read_rankings
 
         optional = {"rater": rater, "cluster": cluster, "by": by, "time": time}
-        return cls(read_rankings(data, item, response, rank, optional, higher_is_better))
+        return cls(
+            merge_orders(
+                read_rankings(data, item, response, rank, optional, higher_is_better), optional
+            )
+        )
 
     @property
     def n_items(self) -> int:

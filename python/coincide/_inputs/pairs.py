@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._errors import InputError, check_choice, listing
+from coincide._errors import InputError, listing
 from coincide._inputs.categories import Categories
 from coincide._inputs.columns import MISSING, Codes, Column, merge_dictionaries
 from coincide._inputs.contents import Contents, refuse_empty
@@ -38,6 +38,7 @@ class Showings(NamedTuple):
     scale_has_tie: bool = False
     order_known: bool = False
     gold: Leanings | None = None
+    notes: tuple[str, ...] = ()
 
 
 class Verdicts(NamedTuple):
@@ -49,8 +50,6 @@ class Verdicts(NamedTuple):
     raters: Values | None
     per_item: dict[str, Column]
     times: NDArray[Any] | None
-    scale_has_tie: bool
-    order_known: bool
 
 
 def read_pairs(
@@ -62,26 +61,8 @@ def read_pairs(
     tie: Any,
     positional: Any,
     missing: Any,
-    duplicates: str,
-) -> Contents:
-    """`sides` names the first response, the second and the winner."""
-    check_choice("duplicates", duplicates, ("error", "first", "last"))
-    scale = tie, positional, missing
-    # Each step's columns are freed when the next has its own.
-    return _merge_orders(
-        _put_in_order(_read_showings(data, item, sides, optional, *scale), optional), duplicates
-    )
-
-
-def _read_showings(
-    data: Any,
-    item: Hashable | Sequence[Hashable],
-    sides: tuple[Hashable, Hashable, Hashable],
-    optional: dict[str, Hashable | None],
-    tie: Any,
-    positional: Any,
-    missing: Any,
 ) -> Showings:
+    """`sides` names the first response, the second and the winner."""
     if sides[0] == sides[1]:
         raise InputError("first and second must name different columns")
     if positional is not None and optional["strength"] is not None:
@@ -120,22 +101,8 @@ def read_rankings(
     rank: Hashable,
     optional: dict[str, Hashable | None],
     higher_is_better: bool,
-) -> Contents:
-    showings, notes = _expand_rankings(data, item, response, rank, optional, higher_is_better)
-    verdicts = _put_in_order(showings, optional)
-    del showings
-    return _merge_orders(verdicts, "error")._replace(notes=notes)
-
-
-def _expand_rankings(
-    data: Any,
-    item: Hashable | Sequence[Hashable],
-    response: Hashable,
-    rank: Hashable,
-    optional: dict[str, Hashable | None],
-    higher_is_better: bool,
-) -> tuple[Showings, tuple[str, ...]]:
-    """Every pair within each ranking, and notes on the rows that make none."""
+) -> Showings:
+    """Every pair within each ranking."""
     if optional["rater"] is None:
         raise InputError("rankings need a rater column, to tell whose ranks belong together")
     prompts, (responses, ranks), columns = _read(data, item, (response, rank), optional)
@@ -168,16 +135,16 @@ def _expand_rankings(
     if "cluster" in columns:  # every row must agree, not only those on the left of a pair
         one_per_item(rankings, columns["cluster"], optional["cluster"])
     shared = {role: at(column) for role, column in columns.items()}
-    showings = Showings(
-        list(map(at, prompts)), at(responses), at(responses, right), leanings, shared
-    )
     in_a_pair = np.zeros(len(ranks), bool)
     in_a_pair[left] = in_a_pair[right] = True
-    notes = {
+    counts = {
         "{:,} rows repeat a rater's rank for a response and count once.": n_repeats,
         "Rankings of only one response are left out: {:,}.": len(rows) - int(in_a_pair.sum()),
     }
-    return showings, tuple(text.format(n) for text, n in notes.items() if n)
+    notes = tuple(text.format(n) for text, n in counts.items() if n)
+    return Showings(
+        list(map(at, prompts)), at(responses), at(responses, right), leanings, shared, notes=notes
+    )
 
 
 def _read(
@@ -267,19 +234,22 @@ def _put_in_order(showings: Showings, names: dict[str, Hashable | None]) -> Verd
         None if raters is None else raters.dictionary,
         per_item,
         to_times(columns["time"], names["time"]) if "time" in columns else None,
-        showings.scale_has_tie,
-        showings.order_known,
     )
 
 
-def _merge_orders(verdicts: Verdicts, duplicates: str) -> Contents:
-    """One label a rater and pair."""
-    items, by_order, labels, raters, per_item, times, scale_has_tie, order_known = verdicts
+def merge_orders(
+    showings: Showings, names: dict[str, Hashable | None], duplicates: str = "error"
+) -> Contents:
+    """One label a rater and pair. Uses up `showings`, whose columns are freed on the way."""
+    items, by_order, labels, raters, per_item, times = _put_in_order(showings, names)
+    n_grades, scale_has_tie = showings.n_grades, showings.scale_has_tie
+    order_known, notes = showings.order_known, list(showings.notes)
+    del showings
     shown, rows, n_repeats, n_conflicts, example = _group(
         items, by_order, labels, duplicates == "last", record_rows=times is not None
     )
-    pairs, names, n_grades = items.dictionary, labels.values, labels.n_values // 2
-    del verdicts, items, by_order, labels  # their codes, before the merged labels are made
+    pairs, verdicts = items.dictionary, labels.values
+    del items, by_order, labels  # their codes, before the merged labels are made
     refuse_empty(shown.has_labels)
     if n_conflicts and duplicates == "error" and raters is not None:
         raise InputError(
@@ -291,7 +261,6 @@ def _merge_orders(verdicts: Verdicts, duplicates: str) -> Contents:
     data, choices, sources, has_tie, n_tests, n_flips = _core.judges.merge_orders(
         shown, n_grades, scale_has_tie, raters is None
     )
-    notes = []
     if n_repeats:
         notes.append(f"{n_repeats:,} rows repeat a rater's verdict on a pair and count once.")
     if n_conflicts:
@@ -303,7 +272,7 @@ def _merge_orders(verdicts: Verdicts, duplicates: str) -> Contents:
             f"Pairs that a rater judged in both orders: {n_tests:,}. Flips, which count as ties: "
             f"{n_flips:,}."
         )
-    scale = Categories(names if has_tie else np.delete(names, n_grades), declared=True)
+    scale = Categories(verdicts if has_tie else np.delete(verdicts, n_grades), declared=True)
     data = data.with_mirror(range(scale.size)[::-1])
     clusters = per_item.get("cluster")
     if clusters and _core.count_codes(clusters.codes, clusters.n_values).max() > 1:
