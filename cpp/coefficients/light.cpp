@@ -83,8 +83,8 @@ class Light final : public StatisticOf<Label> {
   bool add_all_rows(std::span<double> sums) const override {
     const auto planes = RaterPlanes::of(rows(), partners_.size(), n_categories_);
     if (!planes) return false;
-    const size_t grain = 1 + kHeavyGrain * partners_.size() / (1 + rows().entries.size());
-    parallel_for(partners_.size(), grain, [&](size_t rater, size_t end) {
+    const Split split = split_buckets(partners_.size(), rows().entries.size());
+    split.run([&](size_t, size_t rater, size_t end) {
       Terms terms;
       for (; rater < end; ++rater) {
         const auto earlier = static_cast<RaterId>(rater);

@@ -31,12 +31,6 @@ Rows<Entry> into_buckets(size_t n, size_t n_buckets, Visit visit) {
   return rows;
 }
 
-// Parts for work that treats each bucket alone, so that no result depends on the split. There are
-// few, since each keeps its own scratch space, but enough to balance buckets of unequal size.
-inline Split split_buckets(size_t n_buckets, size_t n_entries) {
-  return Split::fixed(n_buckets, 1, std::min(8 * num_threads(), n_entries / kHeavyGrain));
-}
-
 // body(run) for each run of adjacent rows with one key.
 template <class Row, class Body>
 void for_each_run(std::span<const Row> rows, Code Row::* key, Body body) {

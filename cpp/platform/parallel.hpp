@@ -72,6 +72,12 @@ struct Split {
 inline constexpr size_t kLightGrain = size_t{1} << 16;
 inline constexpr size_t kHeavyGrain = size_t{1} << 12;
 
+// Parts for work that treats each bucket alone, so that no result depends on the split. There are
+// few, since each keeps its own scratch space, but enough to balance buckets of unequal size.
+inline Split split_buckets(size_t n_buckets, size_t n_entries) {
+  return Split::fixed(n_buckets, 1, std::min(8 * num_threads(), n_entries / kHeavyGrain));
+}
+
 template <class Body>  // body(begin, end)
 void parallel_for(size_t size, size_t grain, Body&& body) {
   Split::fixed(size, grain).run([&](size_t, size_t begin, size_t end) { body(begin, end); });
