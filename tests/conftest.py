@@ -24,7 +24,7 @@ def use_backend():
     from coincide import _core
 
     def use(instruction_set, n_threads):
-        _core.use_instruction_set(instruction_set)
+        _core.platform.use_instruction_set(instruction_set)
         co.set_num_threads(n_threads)
 
     before = co.show_config(mode="dicts")["instruction_set"], co.get_num_threads()
@@ -35,7 +35,7 @@ def use_backend():
 def _backends():
     from coincide import _core
 
-    return [(name, n) for name in _core.instruction_sets() for n in THREAD_COUNTS]
+    return [(name, n) for name in _core.platform.instruction_sets() for n in THREAD_COUNTS]
 
 
 @pytest.fixture

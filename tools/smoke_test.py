@@ -32,8 +32,8 @@ def check_every_instruction_set():
     item, rater = np.divmod(np.arange(scores.size), 3)
     long = {"item": item.astype(str), "rater": rater, "label": scores.ravel()}
     results = set()
-    for name in _core.instruction_sets():
-        _core.use_instruction_set(name)
+    for name in _core.platform.instruction_sets():
+        _core.platform.use_instruction_set(name)
         for ratings in (
             co.Ratings.from_wide(scores, rows="items"),
             co.Ratings.from_wide(scores.T.astype(float), rows="raters"),

@@ -1,43 +1,22 @@
 #include "bindings/common.hpp"
+#include "coefficients/chance.hpp"
 #include "coefficients/definitions.hpp"
-#include "coefficients/distances.hpp"
-#include "coefficients/fit.hpp"
+#include "coefficients/icc.hpp"
+#include "coefficients/light.hpp"
 
 namespace coincide::bindings {
 namespace {
 
-template <class... Options>
-auto from_scores(SharedDistance (*make)(Scores, Options...)) {
-  return [make](const Array<double>& scores, Options... options) {
-    return make(copy_of(scores), options...);
-  };
-}
-
-auto from_sets(SharedDistance (*make)(Rows<Code>)) {
-  return [make](const std::vector<std::vector<Code>>& members) {
-    Rows<Code> sets;
-    for (const auto& set : members) sets.append(set);
-    return make(std::move(sets));
-  };
+IccForm to_form(char model, bool average) {
+  return {model == '1'   ? IccModel::one_way
+          : model == 'A' ? IccModel::agreement
+                         : IccModel::consistency,
+          average};
 }
 
 }  // namespace
 
 void register_coefficients(py::module_ module) {
-  py::classh<Distance>(module, "Distance")
-      .def_static("nominal", nominal_distance)
-      .def_static("linear", from_scores(linear_distance))
-      .def_static("quadratic", from_scores(quadratic_distance))
-      .def_static("circular", from_scores(circular_distance))
-      .def_static("rank", rank_distance)
-      .def_static("radical", from_scores(radical_distance))
-      .def_static("ratio", from_scores(ratio_distance))
-      .def_static("polar", from_scores(polar_distance))
-      .def_static("matrix", from_scores(matrix_distance))
-      .def_static("jaccard", from_sets(jaccard_distance))
-      .def_static("masi", from_sets(masi_distance))
-      .def_property_readonly("largest", &Distance::largest);
-
   py::class_<Definition>(module, "Definition");
   module.def("krippendorff_alpha", krippendorff_alpha);
   module.def("ordinal_alpha", ordinal_alpha);
@@ -62,6 +41,41 @@ void register_coefficients(py::module_ module) {
       .def_property_readonly("most_labels", [](const Fit& f) { return f.totals.most_labels; })
       .def_property_readonly("sums",
                              [](const Fit& f) { return to_numpy(Buffer<double>(f.totals.sums)); });
+
+  module.def("icc", [](const Array<double>& scores, char model, bool average) {
+    return icc(copy_of(scores), to_form(model, average));
+  });
+  module.def("with_form", [](const Fit& fit, char model, bool average) {
+    return with_form(fit, to_form(model, average));
+  });
+  module.def("anova_table", [](const Fit& fit) {
+    const auto [parts, k0, n0, df_items, df_raters, df_residual] = anova_table(fit);
+    return py::make_tuple(parts.item, parts.within, parts.residual, parts.k, k0, n0, df_items,
+                          df_raters, df_residual);
+  });
+
+  module.def("light_kappa", light_kappa);
+  module.def("count_pairs", [](const Fit& fit, SharedDistance distance, double enough) {
+    const auto counts = without_gil([&] { return count_pairs(distance, fit.totals.sums, enough); });
+    return py::make_tuple(counts.n_overlapping, counts.n_defined, counts.n_thin);
+  });
+
+  module.def("cohen_null_variance", [](const Fit& fit, const Distance& distance) {
+    return without_gil([&] { return cohen_null_variance(distance, fit.totals.sums); });
+  });
+  module.def("fleiss_null_variance", [](const Dataset& data, const Distance& distance) {
+    return without_gil([&] { return fleiss_null_variance(distance, *data.rows<LabelCount>()); });
+  });
+  module.def("margin_indices", [](const Fit& fit) {
+    const auto [prevalence, bias, maximum_kappa] = margin_indices(fit.totals.sums);
+    return py::make_tuple(prevalence, bias, maximum_kappa);
+  });
+  module.def("count_repeats", [](const Dataset& data) {
+    Repeats repeats = without_gil(
+        [&] { return count_repeats(*data.rows<LabelCount>(), data.design().n_categories); });
+    return py::make_tuple(to_numpy(std::move(repeats.labels)),
+                          to_numpy(std::move(repeats.repeated)));
+  });
 }
 
 }  // namespace coincide::bindings

@@ -1,4 +1,5 @@
 #include "bindings/common.hpp"
+#include "data/stored.hpp"
 #include "diagnostics/categories.hpp"
 #include "diagnostics/clusters.hpp"
 #include "diagnostics/drift.hpp"
@@ -7,7 +8,6 @@
 #include "diagnostics/pairs.hpp"
 #include "diagnostics/raters.hpp"
 #include "diagnostics/tail.hpp"
-#include "tally/stored.hpp"
 
 namespace coincide::bindings {
 namespace {

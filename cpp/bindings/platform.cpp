@@ -48,7 +48,6 @@ void register_platform(py::module_ module) {
       PyErr_NoMemory();
     }
   });
-  module.attr("__version__") = COINCIDE_VERSION;
   module.attr("compiler") = COINCIDE_COMPILER;
   module.def("set_num_threads", set_num_threads);
   module.def("num_threads", num_threads);

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "coefficients/distances.hpp"
 #include "coefficients/statistic.hpp"
-#include "tally/read_ahead.hpp"
+#include "data/read_ahead.hpp"
+#include "distances/distances.hpp"
 
 namespace coincide {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "coefficients/cohen.hpp"
-#include "coefficients/distances.hpp"
+#include "distances/distances.hpp"
 
 namespace coincide {
 namespace {

@@ -1,8 +1,8 @@
 // What the raters' shares of the categories imply by themselves.
 #pragma once
 
-#include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coefficients/statistic.hpp"
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace coincide {
 

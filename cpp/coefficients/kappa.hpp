@@ -7,8 +7,8 @@
 // them. Members differ only in De.
 #pragma once
 
-#include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "coefficients/cohen.hpp"
+#include "data/rater_planes.hpp"
 #include "encode/key_table.hpp"
 #include "encode/sort.hpp"
-#include "tally/rater_planes.hpp"
 
 namespace coincide {
 namespace {

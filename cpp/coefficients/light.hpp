@@ -2,8 +2,8 @@
 // share items and whose kappa is defined.
 #pragma once
 
-#include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

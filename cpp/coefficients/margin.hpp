@@ -1,7 +1,7 @@
 #pragma once
 
-#include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "coefficients/definitions.hpp"
-#include "coefficients/distances.hpp"
 #include "coefficients/kappa.hpp"
 #include "coefficients/margin.hpp"
+#include "distances/distances.hpp"
 
 namespace coincide {
 namespace {

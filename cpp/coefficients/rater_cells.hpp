@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tally/rows.hpp"
+#include "data/rows.hpp"
 
 namespace coincide {
 

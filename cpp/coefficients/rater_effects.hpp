@@ -1,7 +1,7 @@
 // The least-squares fit of score = item + rater, in memory linear in the raters.
 #pragma once
 
-#include "coefficients/distances.hpp"
+#include "distances/distances.hpp"
 
 namespace coincide {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <variant>
 
-#include "tally/rows.hpp"
+#include "data/rows.hpp"
 
 namespace coincide {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "coefficients/definitions.hpp"
-#include "resample/influence.hpp"
+#include "inference/influence.hpp"
 
 namespace coincide {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coefficients/distance.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

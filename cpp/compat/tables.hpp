@@ -1,7 +1,7 @@
 // The dense tables that other libraries take and return.
 #pragma once
 
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace coincide {
 

@@ -1,8 +1,8 @@
 // Labels are stored by item. Diagnostics read them by rater, window, category or group.
 #pragma once
 
+#include "data/rows.hpp"
 #include "encode/partition.hpp"
-#include "tally/rows.hpp"
 
 namespace coincide {
 

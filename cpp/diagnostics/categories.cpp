@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "data/read_ahead.hpp"
 #include "diagnostics/buckets.hpp"
-#include "tally/read_ahead.hpp"
 
 namespace coincide {
 namespace {

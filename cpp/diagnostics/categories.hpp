@@ -1,7 +1,7 @@
 // Each label against all the others taken as one.
 #pragma once
 
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace coincide {
 

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "coefficients/distance.hpp"
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnostics/comparisons.hpp"
-#include "resample/confidence.hpp"
+#include "inference/confidence.hpp"
 
 namespace coincide {
 

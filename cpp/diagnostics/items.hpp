@@ -1,8 +1,8 @@
 // What can be said of an item from its profile.
 #pragma once
 
-#include "coefficients/distance.hpp"
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <utility>
 
+#include "data/rater_planes.hpp"
 #include "diagnostics/buckets.hpp"
 #include "diagnostics/crosstab.hpp"
 #include "platform/compiler.hpp"
-#include "tally/rater_planes.hpp"
 
 namespace coincide {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "coefficients/distance.hpp"
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

@@ -2,8 +2,8 @@
 // judge's label, if it counts, under its code plus the number of categories.
 #pragma once
 
-#include "coefficients/distance.hpp"
 #include "coefficients/statistic.hpp"
+#include "distances/distance.hpp"
 
 namespace coincide {
 

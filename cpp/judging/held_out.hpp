@@ -2,8 +2,8 @@
 // item's labels, then over the items with two or more.
 #pragma once
 
+#include "data/dataset.hpp"
 #include "judging/measure.hpp"
-#include "tally/dataset.hpp"
 
 namespace coincide {
 

@@ -2,10 +2,10 @@
 #include "judging/judges.hpp"
 
 #include "coefficients/regroup.hpp"
+#include "data/assemble.hpp"
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
 #include "judging/comparison.hpp"
-#include "tally/assemble.hpp"
 
 namespace coincide {
 namespace {

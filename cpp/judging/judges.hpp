@@ -1,8 +1,8 @@
 #pragma once
 
-#include "coefficients/distance.hpp"
+#include "data/dataset.hpp"
+#include "distances/distance.hpp"
 #include "judging/measure.hpp"
-#include "tally/dataset.hpp"
 
 namespace coincide {
 

@@ -4,7 +4,7 @@
 
 #include "coefficients/fit.hpp"
 #include "coefficients/regroup.hpp"
-#include "resample/influence.hpp"
+#include "inference/influence.hpp"
 
 namespace coincide {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "data/assemble.hpp"
 #include "judging/preferences.hpp"
-#include "tally/assemble.hpp"
 
 namespace coincide {
 namespace {

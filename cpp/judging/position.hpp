@@ -1,7 +1,7 @@
 #pragma once
 
+#include "data/dataset.hpp"
 #include "judging/measure.hpp"
-#include "tally/dataset.hpp"
 
 namespace coincide {
 

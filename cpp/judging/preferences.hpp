@@ -2,7 +2,7 @@
 // first. With g grades, codes run from 0 (the former by most) through g (a tie) to 2 g.
 #pragma once
 
-#include "tally/dataset.hpp"
+#include "data/dataset.hpp"
 
 namespace coincide {
 

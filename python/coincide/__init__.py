@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from coincide._inference.comparison import compare
     from coincide._judging import held_out_score, judge_agreement, noise_ceiling, position_bias
     from coincide._reporting import Report, report
-    from coincide._tally import Tally
+    from coincide._summaries import Tally
     from coincide.compat import patch, unpatch
 
 
@@ -110,7 +110,7 @@ _HOMES = {
         "rater_stats",
     ],
     "_judging": ["held_out_score", "judge_agreement", "noise_ceiling", "position_bias"],
-    "_tally": ["Tally"],
+    "_summaries": ["Tally"],
     "_files": ["read"],
     "_reporting": ["Report", "report"],
     "compat": ["patch", "unpatch"],

@@ -25,12 +25,12 @@ def set_num_threads(n: int | None) -> None:
     count = _default_num_threads() if n is None else operator.index(n)
     if not 1 <= count <= _MAX_THREADS:
         raise InputError(f"the number of threads must be from 1 to {_MAX_THREADS:,}, not {n}")
-    _core.set_num_threads(count)
+    _core.platform.set_num_threads(count)
 
 
 def get_num_threads() -> int:
     """Return how many threads the core may use."""
-    return _core.num_threads()
+    return _core.platform.num_threads()
 
 
 def _default_num_threads() -> int:
@@ -50,10 +50,10 @@ def show_config(mode: str = "stdout") -> dict[str, Any] | None:
         "version": _core.__version__,
         "python": sys.version.split()[0],
         "numpy": np.__version__,
-        "compiler": _core.compiler,
-        "instruction_set": _core.instruction_set(),
-        "instruction_sets": _core.instruction_sets(),
-        "threads": _core.num_threads(),
+        "compiler": _core.platform.compiler,
+        "instruction_set": _core.platform.instruction_set(),
+        "instruction_sets": _core.platform.instruction_sets(),
+        "threads": _core.platform.num_threads(),
     }
     if mode == "dicts":
         return config
@@ -65,4 +65,4 @@ def show_config(mode: str = "stdout") -> dict[str, Any] | None:
 def apply_environment() -> None:
     set_num_threads(None)
     if name := os.environ.get("COINCIDE_INSTRUCTION_SET"):
-        _core.use_instruction_set(name)
+        _core.platform.use_instruction_set(name)

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.skew import skew_notes
+from coincide._core.coefficients import Definition, Fit
+from coincide._data.contents import Contents
 from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference import intervals, raters
 from coincide._inference.chance_test import ChanceTest, chance_test
 from coincide._inference.coefficient import Coefficient
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
-from coincide._inputs.contents import Contents
 from coincide._scales import Scale, resolve_scale
 
 
@@ -31,7 +32,7 @@ class Estimate:
     _textbook_method = "t"
 
     def __init__(
-        self, coefficient: Coefficient, fit: _core.Fit, contents: Contents, notes: tuple[str, ...]
+        self, coefficient: Coefficient, fit: Fit, contents: Contents, notes: tuple[str, ...]
     ) -> None:
         self._coefficient = coefficient
         self._fit = fit
@@ -87,7 +88,7 @@ class Estimate:
         """The analytic standard error over items, or over clusters if there are any."""
         if math.isnan(self.value):
             return math.nan
-        n, squares, _, _ = _core.influence_moments(self._fit, True)
+        n, squares, _, _ = _core.inference.influence_moments(self._fit, True)
         # The formulas for two raters' tables divide by n, and those for raw ratings by n - 1.
         tabular = self._contents.tabulated or self._coefficient.name in ("cohen_kappa", "scott_pi")
         lost = 0 if tabular and not self._contents.data.has_clusters else 1
@@ -136,7 +137,7 @@ class Estimate:
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
         n: float = self.n_items
         if self._contents.data.has_clusters:
-            n = _core.influence_moments(self._fit, True)[0]
+            n = _core.inference.influence_moments(self._fit, True)[0]
         elif self._coefficient.name == "krippendorff_alpha":
             n = self._contents.data.totals()[0]  # as irrCAC 1.4 does
         return intervals.t_interval(self.value, self.standard_error, n, level)
@@ -193,7 +194,7 @@ class Estimate:
         textbook = "bca" if method == "auto" else method
         result = intervals.bootstrap(
             self._fit,
-            lambda: _core.acceleration(self._fit, self._curve),
+            lambda: _core.inference.acceleration(self._fit, self._curve),
             n_resamples,
             textbook,
             confidence_level,
@@ -302,12 +303,12 @@ class Estimate:
 
 def estimate(
     coefficient: Coefficient,
-    definition: _core.Definition,
+    definition: Definition,
     contents: Contents,
     notes: tuple[str, ...] = (),
     kind: type[Estimate] = Estimate,
 ) -> Estimate:
-    result = kind(coefficient, _core.Fit(definition, contents.data), contents, notes)
+    result = kind(coefficient, Fit(definition, contents.data), contents, notes)
     if math.isnan(result.value):
         warn_undefined(f"{coefficient.title}: {result.notes[0]}")
     return result

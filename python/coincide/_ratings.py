@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from coincide._columns.values import to_list
+from coincide._data.build import read_long
+from coincide._data.contents import Contents
+from coincide._data.counted import read_counts, read_table
+from coincide._data.subsets import Mask, masks_of, subset
+from coincide._data.wide import read_wide
 from coincide._errors import check_choice
-from coincide._inputs.contents import Contents
-from coincide._inputs.counted import read_counts, read_table
-from coincide._inputs.long import read_long
-from coincide._inputs.values import to_list
-from coincide._inputs.wide import read_wide
-from coincide._subsets import Mask, masks_of, subset
 
 if TYPE_CHECKING:
-    from coincide._tally import Tally
+    from coincide._summaries import Tally
 
 
 class Ratings:
@@ -207,7 +207,7 @@ class Ratings:
         >>> Ratings.from_pairs(rows | {"first": ["x", "y"], "second": ["y", "x"]})
         Ratings(1 items, 2 raters, 2 labels, 2 categories)
         """
-        from coincide._inputs.pairs import merge_orders, read_pairs
+        from coincide._data.pairs import merge_orders, read_pairs
 
         check_choice("duplicates", duplicates, ("error", "first", "last"))
         optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
@@ -252,7 +252,7 @@ class Ratings:
         >>> Ratings.from_rankings(rows | {"rank": [2, 1, 2]})
         Ratings(3 items, 1 raters, 3 labels, 3 categories)
         """
-        from coincide._inputs.pairs import merge_orders, read_rankings
+        from coincide._data.pairs import merge_orders, read_rankings
 
         optional = {"rater": rater, "cluster": cluster, "by": by, "time": time}
         return cls(
@@ -296,7 +296,7 @@ class Ratings:
 
     def tally(self) -> "Tally":
         """Reduce the items to their weighted profiles, which add up across shards and pickle."""
-        from coincide._tally import tally_of
+        from coincide._summaries import tally_of
 
         return tally_of(self._contents)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.values import Values, sort_key, to_list
 from coincide._errors import listing
-from coincide._inputs.values import Values, sort_key, to_list
 
 _SHOWN_ROWS = 20
 _WIDEST_CELL = 80

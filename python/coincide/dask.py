@@ -4,21 +4,21 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal
 
+from coincide._columns.frames import find_names, read_columns
+from coincide._columns.values import to_list
+from coincide._data.build import combine, one_per_item, refuse_null_ids
+from coincide._data.contents import refuse_empty
+from coincide._data.scale import as_values, declare
 from coincide._errors import InputError, check_choice
-from coincide._inputs.categories import as_values, declare
-from coincide._inputs.contents import refuse_empty
-from coincide._inputs.frames import find_names, read_columns
-from coincide._inputs.long import combine, one_per_item, refuse_null_ids
-from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
-from coincide._tally import Tally, tally_of
+from coincide._summaries import Tally, tally_of
 
 try:
     import dask
     import dask.dataframe
     import pandas as pd
 
-    from coincide._tally.parcels import pack, parcel_table, unpack
+    from coincide._summaries.parcels import pack, parcel_table, unpack
 except ImportError as error:
     raise ImportError('coincide.dask needs Dask: pip install "coincide[dask]"') from error
 

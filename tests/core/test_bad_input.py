@@ -66,7 +66,7 @@ REFUSALS = {
     "unknown bootstrap": (lambda: alpha().bootstrap(method="wild"), "wild"),
     "unknown rater": (lambda: long().select(raters=["a", "zed"]), "zed"),
     "unknown item": (lambda: long().drop(items=[77]), "77"),
-    "unknown instruction set": (lambda: co._core.use_instruction_set("mmx"), "mmx"),
+    "unknown instruction set": (lambda: co._core.platform.use_instruction_set("mmx"), "mmx"),
     "infinity in a list": (lambda: wide([[1, np.inf], [1, 1]]), "inf"),
     "infinity in an array": (lambda: wide(np.array([[1, -np.inf], [1, 1]], "float32")), "inf"),
     "infinity among scores": (lambda: wide(np.array([[0.5, np.inf], [1.5, 1]])), "inf"),

@@ -47,7 +47,7 @@ def assert_frequencies(observed, expected):
     ],
 )
 def test_binomial_sampler(n, p):
-    draws = _core.draw_binomial(n, p, 100_000, 1).astype(np.int64)
+    draws = _core.inference.draw_binomial(n, p, 100_000, 1).astype(np.int64)
     assert 0 <= draws.min() <= draws.max() <= n
     law = stats.binom(n, p)
     quantiles = stats.norm.cdf(np.linspace(-3.5, 3.5, 41))
@@ -59,7 +59,7 @@ def test_binomial_sampler(n, p):
 
 @pytest.mark.parametrize(("n", "p", "only"), [(0, 0.5, 0), (9, 0.0, 0), (9, 1.0, 9)])
 def test_degenerate_binomials(n, p, only):
-    assert set(_core.draw_binomial(n, p, 50, 0).tolist()) == {only}
+    assert set(_core.inference.draw_binomial(n, p, 50, 0).tolist()) == {only}
 
 
 def enumerated_bootstrap(rows, compute):

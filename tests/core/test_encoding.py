@@ -10,9 +10,9 @@ import pyarrow as pa
 import pytest
 
 import coincide as co
-from coincide._inputs.columns import MISSING, Column, encode
-from coincide._inputs.long import combine
-from coincide._inputs.values import Values
+from coincide._columns.columns import MISSING, Column, encode
+from coincide._columns.values import Values
+from coincide._data.build import combine
 
 TEXT_FORMS = {
     "list": list,

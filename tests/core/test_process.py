@@ -75,7 +75,7 @@ def test_environment_chooses_instruction_set_and_threads():
         import coincide as co
         print(co.show_config(mode="dicts")["instruction_set"], co.get_num_threads())
     """
-    for name in _core.instruction_sets():
+    for name in _core.platform.instruction_sets():
         assert run(script, COINCIDE_INSTRUCTION_SET=name, OMP_NUM_THREADS="1") == f"{name} 1"
 
 

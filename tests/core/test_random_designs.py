@@ -72,7 +72,7 @@ def random_ratings(rng, labels):
 @pytest.mark.parametrize("seed", range(N_DESIGNS))
 def test_random_design(seed, use_backend):
     rng = np.random.default_rng(seed)
-    use_backend(pick(rng, _core.instruction_sets()), pick(rng, [1, 2, 3]))
+    use_backend(pick(rng, _core.platform.instruction_sets()), pick(rng, [1, 2, 3]))
     labels = random_labels(rng)
     ratings = random_ratings(rng, labels)
     item, rater, label = vectorised.long_columns(labels)

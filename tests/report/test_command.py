@@ -232,7 +232,7 @@ class TestTooLargeForMemory:
 
     @pytest.fixture
     def shrink(self, monkeypatch):
-        target = "coincide._tally.streaming.fits_in_memory"
+        target = "coincide._summaries.streaming.fits_in_memory"
         return lambda: monkeypatch.setattr(target, lambda *arguments: False)
 
     def test_same_coefficients(self, run, parquet, shrink):

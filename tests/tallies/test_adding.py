@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import coincide as co
-from coincide._tally import overlap
+from coincide._summaries import overlap
 from reference.compare import POOLED, assert_exact
 from reference.samples import simulate_codes, simulate_rows
 

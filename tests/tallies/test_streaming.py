@@ -6,8 +6,8 @@ import pytest
 
 import coincide as co
 from coincide._files import ReadOptions, load
-from coincide._tally import streaming
-from coincide._tally.streaming import fits_in_memory, parse_size, tally_files
+from coincide._summaries import streaming
+from coincide._summaries.streaming import fits_in_memory, parse_size, tally_files
 from reference.samples import simulate_codes
 
 LIMIT = 500_000_000

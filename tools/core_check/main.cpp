@@ -6,15 +6,15 @@
 #include <string>
 
 #include "coefficients/definitions.hpp"
-#include "coefficients/distances.hpp"
 #include "coefficients/fit.hpp"
+#include "data/assemble.hpp"
+#include "data/counts.hpp"
+#include "distances/distances.hpp"
 #include "encode/bytes.hpp"
+#include "inference/bootstrap.hpp"
+#include "inference/confidence.hpp"
 #include "platform/mix.hpp"
-#include "resample/bootstrap.hpp"
-#include "resample/confidence.hpp"
-#include "tally/assemble.hpp"
-#include "tally/counts.hpp"
-#include "tally/id_hashes.hpp"
+#include "summaries/id_hashes.hpp"
 
 namespace {
 using namespace coincide;

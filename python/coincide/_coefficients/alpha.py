@@ -6,9 +6,10 @@ from typing import Any
 
 from coincide import _core
 from coincide._coefficients.distances import Level, checked_level, from_level
+from coincide._core.distances import Distance
+from coincide._data.contents import Rated, contents_of, is_condensed
 from coincide._estimate import Estimate, estimate
 from coincide._inference.coefficient import Coefficient
-from coincide._inputs.contents import Rated, contents_of, is_condensed
 
 
 def krippendorff_alpha(
@@ -45,7 +46,7 @@ def krippendorff_alpha(
     0.5333
     """
     if is_condensed(ratings) and level == "interval" and endpoints is None and period is None:
-        from coincide._tally.estimates import interval_alpha
+        from coincide._summaries.estimates import interval_alpha
 
         return interval_alpha(ratings)
     contents = contents_of(ratings)
@@ -58,10 +59,10 @@ def krippendorff_alpha(
 
     if level == "ordinal":
         categories.require_order("level='ordinal'")
-        distance, definition = None, _core.ordinal_alpha(categories.size)
+        distance, definition = None, _core.coefficients.ordinal_alpha(categories.size)
     else:
         distance = from_level(level, categories, endpoints, period)
-        definition = _core.krippendorff_alpha(distance)
+        definition = _core.coefficients.krippendorff_alpha(distance)
     if level in ("interval", "ratio", "polar", "circular") and not categories.numeric:
         notes += ("The ordered labels are scored 1, 2, 3 and so on.",)
     variant = level if isinstance(level, str) else "custom distance"
@@ -69,6 +70,6 @@ def krippendorff_alpha(
 
 
 def alpha_coefficient(
-    variant: str, options: Mapping[str, Any], distance: _core.Distance | None
+    variant: str, options: Mapping[str, Any], distance: Distance | None
 ) -> Coefficient:
     return Coefficient("krippendorff_alpha", "Krippendorff's alpha", variant, options, distance)

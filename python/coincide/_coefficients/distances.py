@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coincide._core import Distance
+from coincide._columns.containers import is_pandas
+from coincide._columns.values import to_list
+from coincide._core.distances import Distance
+from coincide._data.scale import Categories
 from coincide._errors import InputError, check_choice, listing
-from coincide._inputs.categories import Categories
-from coincide._inputs.containers import is_pandas
-from coincide._inputs.values import to_list
 
 Weights = str | ArrayLike | None
 Level = str | Callable[[Any, Any], float] | None

@@ -6,15 +6,17 @@ from weakref import WeakKeyDictionary
 
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form, parse_form
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
+from coincide._data.contents import Contents, Rated, contents_of, is_condensed
+from coincide._data.scale import Categories
 from coincide._errors import InputError, warn_undefined
 from coincide._estimate import Estimate
 from coincide._inference.coefficient import Coefficient
 from coincide._inference.intervals import ConfidenceInterval, Limits
-from coincide._inputs.categories import Categories
-from coincide._inputs.contents import Contents, Rated, contents_of, is_condensed
 
 # For each living data set, its one-way (True) and two-way analysis, which the forms share.
-_analyses: WeakKeyDictionary[_core.Dataset, dict[bool, tuple[Categories, _core.Fit]]]
+_analyses: WeakKeyDictionary[Dataset, dict[bool, tuple[Categories, Fit]]]
 _analyses = WeakKeyDictionary()
 
 
@@ -32,7 +34,7 @@ class IccEstimate(Estimate):
 
     @cached_property
     def _table(self) -> AnovaTable:
-        return AnovaTable(*_core.reliability.anova_table(self._fit))
+        return AnovaTable(*_core.coefficients.anova_table(self._fit))
 
     @property
     def f(self) -> float:
@@ -80,7 +82,7 @@ class IccEstimate(Estimate):
         """
         from scipy.special import stdtrit
 
-        n, squares, _, fourths = _core.influence_moments(self._fit, False)
+        n, squares, _, fourths = _core.inference.influence_moments(self._fit, False)
         k = self._table.k0 / (self._table.k if self._form.average else 1)
         above, below = 1 + (k - 1) * self.value, 1 - self.value
         if not (n > 2 and squares**2 > 0 and above > 0 and below > 0):
@@ -169,7 +171,7 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
     """
     chosen = parse_form(form)
     if is_condensed(ratings) and chosen.model == "1":
-        from coincide._tally.estimates import one_way_icc
+        from coincide._summaries.estimates import one_way_icc
 
         return one_way_icc(ratings, chosen)
     result = unwarned_icc(contents_of(ratings), chosen)
@@ -186,14 +188,14 @@ def unwarned_icc(contents: Contents, form: Form) -> IccEstimate:
     analyses, one_way = _analyses.setdefault(contents.data, {}), form.model == "1"
     known = analyses.get(one_way)
     if known and known[0] is contents.categories:
-        fit = _core.reliability.with_form(known[1], *form)
+        fit = _core.coefficients.with_form(known[1], *form)
     else:
         fit = _analyse(contents, form)
         analyses[one_way] = contents.categories, fit
     return IccEstimate(icc_coefficient(form), fit, contents, ())
 
 
-def _analyse(contents: Contents, form: Form) -> _core.Fit:
+def _analyse(contents: Contents, form: Form) -> Fit:
     if contents.data.mirror:
         raise InputError("an ICC is for scores, not pairwise preferences; use krippendorff_alpha")
     if form.model != "1" and contents.data.n_rater_ids == 0:
@@ -202,4 +204,4 @@ def _analyse(contents: Contents, form: Form) -> _core.Fit:
             "from_wide, or from_long and a rater column, or use the one-way form '1,1' or '1,k'"
         )
     scores = contents.categories.scores("an ICC")
-    return _core.Fit(_core.reliability.icc(scores, *form), contents.data)
+    return Fit(_core.coefficients.icc(scores, *form), contents.data)

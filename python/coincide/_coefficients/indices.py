@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from coincide import _core
 from coincide._coefficients.two_raters import first_of_two, pair_contents
+from coincide._core.coefficients import Fit
+from coincide._core.distances import Distance
 from coincide._errors import warn_undefined
 
 
@@ -42,10 +44,10 @@ def kappa_indices(
     """
     contents = pair_contents(a, b, categories, missing)
     first, size = first_of_two(contents, "kappa_indices"), contents.categories.size
-    fit = _core.Fit(_core.cohen_kappa(_core.Distance.nominal(size), first), contents.data)
+    fit = Fit(_core.coefficients.cohen_kappa(Distance.nominal(size), first), contents.data)
     if math.isnan(fit.value):
         reason = "only one category was used" if fit.n_items else "no item was rated twice"
         warn_undefined(f"Kappa and its maximum are undefined: {reason}.")
-    prevalence, bias, maximum = _core.reliability.margin_indices(fit)
+    prevalence, bias, maximum = _core.coefficients.margin_indices(fit)
     pabak = (size * fit.observed - 1) / (size - 1) if size > 1 else math.nan
     return KappaIndices(prevalence, bias, pabak, maximum, fit.value)

@@ -12,16 +12,18 @@ from typing import Any
 from coincide import _core
 from coincide._coefficients.distances import Weights, from_weights
 from coincide._coefficients.two_raters import first_of_two, pair_and_weights
+from coincide._core.coefficients import Definition
+from coincide._core.distances import Distance
+from coincide._data.contents import Contents, Rated, contents_of
 from coincide._errors import InputError
 from coincide._estimate import Estimate, estimate
 from coincide._inference.coefficient import Coefficient
-from coincide._inputs.contents import Contents, Rated, contents_of
 
 
 def weighted(
     name: str,
     title: str,
-    define: Callable[[_core.Distance], _core.Definition],
+    define: Callable[[Distance], Definition],
     contents: Contents,
     weights: Weights,
     kind: type[Estimate] = Estimate,
@@ -51,7 +53,9 @@ def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
     0.85
     """
     name, title = "percent_agreement", "Percent agreement"
-    return weighted(name, title, _core.percent_agreement, contents_of(ratings), weights)
+    return weighted(
+        name, title, _core.coefficients.percent_agreement, contents_of(ratings), weights
+    )
 
 
 def cohen_kappa(
@@ -83,7 +87,9 @@ def cohen_kappa(
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
     title = "Cohen's kappa"
     first = first_of_two(contents, title)
-    return weighted("cohen_kappa", title, lambda d: _core.cohen_kappa(d, first), contents, weights)
+    return weighted(
+        "cohen_kappa", title, lambda d: _core.coefficients.cohen_kappa(d, first), contents, weights
+    )
 
 
 def scott_pi(
@@ -103,7 +109,7 @@ def scott_pi(
     0.4667
     """
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
-    result = weighted("scott_pi", "Scott's pi", _core.scott_pi, contents, weights)
+    result = weighted("scott_pi", "Scott's pi", _core.coefficients.scott_pi, contents, weights)
     if result._fit.most_labels > 2:
         raise InputError(
             f"Scott's pi is for two raters, but an item has {result._fit.most_labels:,} labels; "
@@ -122,7 +128,11 @@ def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     0.55
     """
     return weighted(
-        "fleiss_kappa", "Fleiss' kappa", _core.fleiss_kappa, contents_of(ratings), weights
+        "fleiss_kappa",
+        "Fleiss' kappa",
+        _core.coefficients.fleiss_kappa,
+        contents_of(ratings),
+        weights,
     )
 
 
@@ -138,7 +148,11 @@ def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     contents = contents_of(ratings)
     n = contents.data.n_rater_ids
     return weighted(
-        "conger_kappa", "Conger's kappa", lambda d: _core.conger_kappa(d, n), contents, weights
+        "conger_kappa",
+        "Conger's kappa",
+        lambda d: _core.coefficients.conger_kappa(d, n),
+        contents,
+        weights,
     )
 
 
@@ -152,7 +166,7 @@ def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
     0.84
     """
     name, title = "brennan_prediger", "Brennan-Prediger"
-    return weighted(name, title, _core.brennan_prediger, contents_of(ratings), weights)
+    return weighted(name, title, _core.coefficients.brennan_prediger, contents_of(ratings), weights)
 
 
 def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -165,4 +179,4 @@ def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
     0.912
     """
     title = "Gwet's AC1" if weights is None else "Gwet's AC2"
-    return weighted("gwet_ac", title, _core.gwet_ac, contents_of(ratings), weights)
+    return weighted("gwet_ac", title, _core.coefficients.gwet_ac, contents_of(ratings), weights)

@@ -7,8 +7,8 @@ import numpy as np
 from coincide import _core
 from coincide._coefficients.distances import Weights
 from coincide._coefficients.kappa import weighted
+from coincide._data.contents import Rated, contents_of
 from coincide._estimate import Estimate
-from coincide._inputs.contents import Rated, contents_of
 
 _ENOUGH_SHARED_ITEMS = 10
 
@@ -18,7 +18,7 @@ class _LightEstimate(Estimate):
     def _pairs(self) -> tuple[int, int, int]:
         assert self._coefficient.distance
         distance = self._coefficient.distance
-        return _core.reliability.count_pairs(self._fit, distance, _ENOUGH_SHARED_ITEMS)
+        return _core.coefficients.count_pairs(self._fit, distance, _ENOUGH_SHARED_ITEMS)
 
     def _why_undefined(self) -> str:
         if self._fit.most_labels < 2:
@@ -62,7 +62,7 @@ def light_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     return weighted(
         "light_kappa",
         "Light's kappa",
-        lambda distance: _core.reliability.light_kappa(distance, n),
+        lambda distance: _core.coefficients.light_kappa(distance, n),
         contents,
         weights,
         _LightEstimate,

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._coefficients.two_raters import first_of_two, pair_contents
-from coincide._inputs.contents import Contents, Rated, contents_of
-from coincide._inputs.values import to_list
+from coincide._columns.values import to_list
+from coincide._data.contents import Contents, Rated, contents_of
 
 
 class LabelledMatrix(NamedTuple):

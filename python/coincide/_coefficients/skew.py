@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coincide import _core
+from coincide._columns.values import to_list
+from coincide._core.coefficients import Fit
+from coincide._core.distances import Distance
 from coincide._errors import listing
-from coincide._inputs.values import to_list
 
 if TYPE_CHECKING:
     from coincide._estimate import Estimate
@@ -24,7 +26,7 @@ def skew_notes(estimate: "Estimate") -> tuple[str, ...]:
     coefficient, contents = estimate._coefficient, estimate._contents
     if coefficient.variant not in ("", "nominal") or math.isnan(estimate.value):
         return ()
-    labels, repeated = _core.reliability.count_repeats(contents.data)
+    labels, repeated = _core.coefficients.count_repeats(contents.data)
     if mirror := contents.data.mirror:
         labels, repeated = labels + labels[mirror], repeated + repeated[mirror]
     shares = labels / labels.sum()
@@ -32,11 +34,14 @@ def skew_notes(estimate: "Estimate") -> tuple[str, ...]:
     if not _DOMINANT_SHARE <= shares[common] < 1:
         return ()
 
-    nominal = _core.Distance.nominal(len(labels))
-    ac1 = _core.Fit(_core.gwet_ac(nominal), contents.data)
+    nominal = Distance.nominal(len(labels))
+    ac1 = Fit(_core.coefficients.gwet_ac(nominal), contents.data)
     name, kappa = coefficient.title, estimate.value
     if coefficient.name in _FLATTERED:
-        name, kappa = "Fleiss' kappa", _core.Fit(_core.fleiss_kappa(nominal), contents.data).value
+        name, kappa = (
+            "Fleiss' kappa",
+            Fit(_core.coefficients.fleiss_kappa(nominal), contents.data).value,
+        )
     if not (ac1.observed >= _HIGH_AGREEMENT and ac1.observed - kappa >= _WIDE_GAP):
         return ()
 

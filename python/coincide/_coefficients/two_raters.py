@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from coincide._data.contents import Contents, contents_of
+from coincide._data.wide import read_pair
 from coincide._errors import InputError
-from coincide._inputs.contents import Contents, contents_of
-from coincide._inputs.wide import read_pair
 
 
 def pair_contents(a: Any, b: Any, categories: Any, missing: Any) -> Contents:

@@ -4,7 +4,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import Dataset, Distance, _Codes, _Floats
+from . import _Codes, _Floats
+from .data import Dataset
+from .distances import Distance
 
 def split_triples(
     rows: Iterable[Any],

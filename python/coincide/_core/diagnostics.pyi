@@ -4,10 +4,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from . import Dataset, Distance, Fit
+from . import _Codes, _Floats
+from .coefficients import Fit
+from .data import Dataset
+from .distances import Distance
 
-_Codes: TypeAlias = NDArray[np.uint32]
-_Floats: TypeAlias = NDArray[np.float64]
 _Records: TypeAlias = NDArray[Any]  # with the fields of a struct in cpp/diagnostics/
 
 class Comparisons:

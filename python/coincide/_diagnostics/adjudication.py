@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import MISSING, Codes
+from coincide._columns.values import Values, object_array, to_list
+from coincide._data.scale import Categories, as_values
 from coincide._diagnostics.levels import codes_in
 from coincide._errors import InputError, listing
-from coincide._inputs.categories import Categories, as_values
-from coincide._inputs.columns import MISSING, Codes
-from coincide._inputs.values import Values, object_array, to_list
 
 
 def read_rulings(

@@ -2,9 +2,9 @@
 
 import numbers
 
+from coincide._columns.values import Values
+from coincide._data.contents import Contents
 from coincide._errors import InputError
-from coincide._inputs.contents import Contents
-from coincide._inputs.values import Values
 
 
 def item_ids(contents: Contents, purpose: str) -> Values:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from coincide import _core
+from coincide._columns.values import object_array, sort_key, to_list
+from coincide._data.contents import Rated, contents_of
 from coincide._diagnostics.columns import labels_or_none
-from coincide._inputs.contents import Rated, contents_of
-from coincide._inputs.values import object_array, sort_key, to_list
 from coincide._table import Table
 
 

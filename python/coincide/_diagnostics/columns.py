@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coincide._inputs.columns import MISSING
-from coincide._inputs.values import object_array, to_list
+from coincide._columns.columns import MISSING
+from coincide._columns.values import object_array, to_list
 
 
 def labels_or_none(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 import coincide
 from coincide import _core
+from coincide._columns.columns import Column
+from coincide._columns.values import Values
+from coincide._core.coefficients import Fit
+from coincide._data.contents import Contents, Rated, contents_of
 from coincide._diagnostics.shared_scale import check_shared_scale
 from coincide._errors import InputError, check_choice
 from coincide._estimate import Estimate
 from coincide._inference.intervals import check_confidence_level
-from coincide._inputs.columns import Column
-from coincide._inputs.contents import Contents, Rated, contents_of
-from coincide._inputs.values import Values
 from coincide._ratings import Ratings
 from coincide._table import Table
 
@@ -104,7 +105,7 @@ def by_group(
     return Table({"group": groups.dictionary.select(used), **columns}, notes)
 
 
-def _like(whole: Estimate, fit: _core.Fit) -> Estimate:
+def _like(whole: Estimate, fit: Fit) -> Estimate:
     return type(whole)(whole._coefficient, fit, whole._contents, ())
 
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import Level
+from coincide._columns.columns import MISSING
+from coincide._columns.values import Values
+from coincide._data.contents import Contents, Rated, contents_of
 from coincide._diagnostics.adjudication import read_rulings
 from coincide._diagnostics.arguments import check_count, check_share, item_ids
 from coincide._diagnostics.columns import labels_or_none
 from coincide._diagnostics.levels import metric_of
-from coincide._inputs.columns import MISSING
-from coincide._inputs.contents import Contents, Rated, contents_of
-from coincide._inputs.values import Values
 from coincide._table import Table
 
 

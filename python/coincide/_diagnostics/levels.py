@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import Level, checked_level, from_level
+from coincide._columns.columns import MISSING, Codes
+from coincide._columns.values import object_array, to_list
+from coincide._core.distances import Distance
+from coincide._data.contents import Contents
+from coincide._data.scale import Categories
 from coincide._errors import InputError, listing
-from coincide._inputs.categories import Categories
-from coincide._inputs.columns import MISSING, Codes
-from coincide._inputs.contents import Contents
-from coincide._inputs.values import object_array, to_list
 
 _SCORED_LEVELS = ("ordinal", "interval", "ratio", "polar")
 
@@ -29,18 +30,18 @@ class Metric:
     period: float | None
     notes: tuple[str, ...]
 
-    def distance(self) -> _core.Distance:
+    def distance(self) -> Distance:
         return self._distance
 
     @cached_property
-    def _distance(self) -> _core.Distance:  # a user's function is called on each pair only once
+    def _distance(self) -> Distance:  # a user's function is called on each pair only once
         return self._distance_with(None)
 
-    def _distance_with(self, extra: NDArray[Any] | None) -> _core.Distance:
+    def _distance_with(self, extra: NDArray[Any] | None) -> Distance:
         """Between the categories and, after them, any extra values."""
         categories = self.contents.categories
         if self.level == "ordinal":
-            return _core.Distance.quadratic(_mid_ranks(self.contents, extra))
+            return Distance.quadratic(_mid_ranks(self.contents, extra))
         period = self.period
         if extra is not None:
             if self.level == "circular" and period is None and categories.declared:
@@ -77,7 +78,7 @@ class Metric:
                 "categories="
             )
         distance = self._distance_with(extra) if len(extra) else self.distance()
-        of_item = _core.remap(gold.codes, codes)
+        of_item = _core.encode.remap(gold.codes, codes)
         comparisons = _core.diagnostics.Comparisons(self.contents.data, distance, of_item)
         if len(extra) and self.level == "nominal":
             return comparisons, (

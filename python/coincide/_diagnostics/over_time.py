@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import Level
+from coincide._columns.values import Values
+from coincide._data.contents import Rated, contents_of
 from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count, check_share, rater_ids
 from coincide._diagnostics.columns import kappa_of
 from coincide._diagnostics.levels import metric_of
 from coincide._diagnostics.windows import Width, timeline
 from coincide._errors import InputError, check_choice
-from coincide._inputs.contents import Rated, contents_of
-from coincide._inputs.values import Values
 from coincide._table import Table
 
 _REFERENCES = ("co-raters", "gold")

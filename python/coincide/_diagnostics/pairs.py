@@ -2,9 +2,9 @@
 
 from coincide import _core
 from coincide._coefficients.distances import Level
+from coincide._data.contents import Rated, contents_of
 from coincide._diagnostics.arguments import check_count, rater_ids
 from coincide._diagnostics.levels import metric_of
-from coincide._inputs.contents import Rated, contents_of
 from coincide._table import Table
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coincide import _core
+from coincide._data.contents import Rated, contents_of
 from coincide._diagnostics.arguments import check_count
 from coincide._diagnostics.columns import ratio
 from coincide._errors import InputError
 from coincide._estimate import Estimate
 from coincide._inference.intervals import check_confidence_level
-from coincide._inputs.contents import Rated, contents_of
 from coincide._table import Table
 
 _MOST_CATEGORIES = 1_000

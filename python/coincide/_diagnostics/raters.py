@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import Level
+from coincide._columns.columns import Column
+from coincide._core.coefficients import Fit
+from coincide._data.contents import Contents, Rated, contents_of
 from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count, rater_ids
 from coincide._diagnostics.columns import kappa_of, labels_or_none, ratio
@@ -15,8 +18,6 @@ from coincide._diagnostics.levels import Metric, metric_of
 from coincide._diagnostics.shared_scale import on_different_scales
 from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
-from coincide._inputs.columns import Column
-from coincide._inputs.contents import Contents, Rated, contents_of
 from coincide._table import Table
 
 _GOLD_FIGURES = ("accuracy", "accuracy_low", "accuracy_high", "kappa", "kappa_low", "kappa_high")
@@ -120,11 +121,11 @@ def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], tuple[str, ...]
     """By rater id; NaN with a note where it would hold up all the other columns."""
     data = metric.contents.data
     if metric.level == "ordinal":
-        definition = _core.ordinal_alpha(metric.contents.categories.size)
+        definition = _core.coefficients.ordinal_alpha(metric.contents.categories.size)
     else:
-        definition = _core.krippendorff_alpha(metric.distance())
+        definition = _core.coefficients.krippendorff_alpha(metric.distance())
     try:
-        return _core.inference.values_without_raters(_core.Fit(definition, data)), ()
+        return _core.inference.values_without_raters(Fit(definition, data)), ()
     except InputError as limit:
         return np.full(data.n_rater_ids, np.nan), (f"alpha_without is left empty: {limit}.",)
 

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.columns import encode
+from coincide._columns.values import to_list
+from coincide._data.contents import Contents
 from coincide._errors import InputError, listing
 from coincide._inference.coefficient import Coefficient
-from coincide._inputs.columns import encode
-from coincide._inputs.contents import Contents
-from coincide._inputs.values import to_list
 
 _BY_CHANCE = 0.01  # that any group seems to avoid any label, if all are alike
 
@@ -103,8 +103,8 @@ def _avoiding(contents: Contents, usage: _Usage) -> tuple[int, int] | None:
     the whole scale, or else several labels avoided by one of several questions on the same items.
     """
     by, groups = contents.per_item["by"], usage.groups
-    labelled = _core.tallies.labelled_items(contents.data).view(bool)
-    shares = _core.count_codes(by.codes[labelled], by.n_values) / np.count_nonzero(labelled)
+    labelled = _core.summaries.labelled_items(contents.data).view(bool)
+    shares = _core.encode.count_codes(by.codes[labelled], by.n_values) / np.count_nonzero(labelled)
     n_items = np.bincount(usage.codes, usage.n_items, contents.categories.size)
     # The m items with a label all miss a group with a chance of at most (1 - its share)^m.
     with np.errstate(divide="ignore"):

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.columns import MISSING, Column, encode
 from coincide._files.numbers import tidy
-from coincide._inputs.columns import MISSING, Column, encode
 
 
 def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
@@ -29,7 +29,7 @@ def is_missing(column: Column) -> NDArray[np.bool_]:
 
 
 def value_counts(column: Column) -> NDArray[Any]:
-    return _core.count_codes(column.codes, column.n_values)
+    return _core.encode.count_codes(column.codes, column.n_values)
 
 
 def constant(value: object, n_rows: int) -> Column:

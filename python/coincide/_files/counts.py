@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.values import Values, object_array
+from coincide._data.build import combine
 from coincide._errors import InputError
 from coincide._files.cells import by_row, rows_where, value_counts
 from coincide._files.labels import Label, clean_labels
@@ -15,8 +17,6 @@ from coincide._files.numbers import read_numbers, spelling, spellings
 from coincide._files.options import ReadOptions, listed, option
 from coincide._files.rows import Rows
 from coincide._files.table import name_key
-from coincide._inputs.long import combine
-from coincide._inputs.values import Values, object_array
 from coincide._ratings import Ratings
 
 _MARGINS = frozenset({"total", "totals", "grandtotal", "sum", "all", "n"})

@@ -14,6 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import Column
+from coincide._columns.containers import as_numeric
+from coincide._columns.values import Values, object_array
 from coincide._files.label_studio import WHOLE_TASK_RESULTS
 from coincide._files.numbers import (
     CellError,
@@ -26,9 +29,6 @@ from coincide._files.numbers import (
     tidy,
 )
 from coincide._files.options import ReadOptions, as_list, listed, option
-from coincide._inputs.columns import Column
-from coincide._inputs.containers import as_numeric
-from coincide._inputs.values import Values, object_array
 
 Atom = str | int | float
 Label = Atom | frozenset[Atom] | None

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.containers import as_numeric
+from coincide._columns.values import Values
 from coincide._errors import InputError
 from coincide._files.options import ReadOptions, as_list, listed, option
-from coincide._inputs.containers import as_numeric
-from coincide._inputs.values import Values
 
 # What R, pandas, spreadsheets, SAS and databases write for no value. "None" is a label.
 _MISSING_MARKERS = frozenset(
@@ -66,7 +66,7 @@ def plain_numbers(cells: Values, options: ReadOptions) -> NDArray[np.float64]:
         numbers = cells.strings.plain_decimals()
     elif (stored := as_numeric(cells.array)) is not None:
         numbers = stored.to_floats()
-    elif (texts := _core.encode_texts([cells.array], None)) is not None:
+    elif (texts := _core.encode.encode_texts([cells.array], None)) is not None:
         numbers = np.append(texts[1].plain_decimals(), np.nan).take(texts[0], mode="clip")
     else:
         return np.full(cells.size, np.nan)

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import MISSING, Column
+from coincide._data.build import combine
 from coincide._errors import InputError
 from coincide._files.cells import is_missing, rows_where, value_counts
 from coincide._files.labels import CleanLabels, clean_column
@@ -19,8 +21,6 @@ from coincide._files.roles import Roles
 from coincide._files.rows import Rows
 from coincide._files.stack import stack
 from coincide._files.times import NotTimes, read_times
-from coincide._inputs.columns import MISSING, Column
-from coincide._inputs.long import combine
 from coincide._ratings import Ratings
 
 

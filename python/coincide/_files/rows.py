@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import MISSING, Column
 from coincide._errors import InputError
 from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
 from coincide._files.exports import LABEL_STUDIO, Exclusion
@@ -18,7 +19,6 @@ from coincide._files.options import ReadOptions, listed, option
 from coincide._files.roles import Roles
 from coincide._files.table import Table, literal
 from coincide._files.times import time_expressions
-from coincide._inputs.columns import MISSING, Column
 
 _UPLOAD_PREFIX = r"^/data/upload/(\d+/)?[0-9a-f]{8}-"
 

@@ -8,10 +8,10 @@ from pathlib import PurePath
 
 import numpy as np
 
+from coincide._columns.columns import Column, concatenate, encode
 from coincide._files.cells import constant, is_missing
 from coincide._files.exports import LABEL_STUDIO
 from coincide._files.rows import Rows
-from coincide._inputs.columns import Column, concatenate, encode
 
 
 def stack(parts: Sequence[Rows]) -> dict[str, Column]:

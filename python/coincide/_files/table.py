@@ -17,7 +17,7 @@ from coincide._files.options import listed, option, quoted
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-    from coincide._inputs.columns import Column
+    from coincide._columns.columns import Column
 
 SAMPLE_ROWS = 200
 
@@ -80,7 +80,7 @@ class Table:
         """Encode the expressions in one pass over the file."""
         import duckdb
 
-        from coincide._inputs.frames import read_columns
+        from coincide._columns.frames import read_columns
 
         try:
             return read_columns(self.relation(expressions), list(expressions))

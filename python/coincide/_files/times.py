@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import Column
 from coincide._files.cells import by_row
 from coincide._files.numbers import CellError, is_missing_marker
 from coincide._files.options import ReadOptions, listed, option
 from coincide._files.table import Table, literal
-from coincide._inputs.columns import Column
 
 _CLOCK = (
     r"(?i)(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?(?: ?([AP])M)?"

@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from coincide import _core
+from coincide._core.coefficients import Fit
 from coincide._errors import check_choice
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def chance_test(
     data, coefficient = estimate._contents.data, estimate._coefficient
     if method == "auto" and coefficient.ignores_shares and coefficient.distance:
         # Raters who guess score above 0 on these, so the test is that of Fleiss' kappa.
-        fit = _core.Fit(_core.fleiss_kappa(coefficient.distance), data)
+        fit = Fit(_core.coefficients.fleiss_kappa(coefficient.distance), data)
         fleiss = coefficient._replace(name="fleiss_kappa")
         estimate = type(estimate)(fleiss, fit, estimate._contents, ())
     if method == "auto" and not data.has_clusters and not data.mirror:
@@ -54,7 +55,7 @@ def chance_test(
     if math.isnan(estimate.value):
         return ChanceTest(math.nan, math.nan, "t")
 
-    n_units = _core.influence_moments(estimate._fit, True)[0]
+    n_units = _core.inference.influence_moments(estimate._fit, True)[0]
     if estimate.standard_error < 1e-12:
         # Every unit says the same, which leaves t without a scale. A sign test needs none.
         below, above = (0.5**n_units if side * estimate.value > 1e-12 else 1.0 for side in (-1, 1))
@@ -70,7 +71,7 @@ def null_variance(estimate: "Estimate") -> float:
     """The variance of the value if all labels were independent; NaN if there is no formula."""
     name, distance = estimate._coefficient.name, estimate._coefficient.distance
     if distance and name == "cohen_kappa":
-        return _core.reliability.cohen_null_variance(estimate._fit, distance)
+        return _core.coefficients.cohen_null_variance(estimate._fit, distance)
     if distance and name == "fleiss_kappa":
-        return _core.reliability.fleiss_null_variance(estimate._contents.data, distance)
+        return _core.coefficients.fleiss_null_variance(estimate._contents.data, distance)
     return math.nan

@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
+from coincide._core.distances import Distance
+from coincide._data.contents import Contents
 from coincide._inference.intervals import Limits
-from coincide._inputs.contents import Contents
 
 _SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
 
@@ -19,19 +22,19 @@ class Coefficient(NamedTuple):
     title: str
     variant: str  # the level, weights or form
     options: Mapping[str, Any]  # the function's keywords
-    distance: _core.Distance | None = None
+    distance: Distance | None = None
 
     @property
     def ignores_shares(self) -> bool:
         """Whether its chance agreement is other than that of guessing by the labels' shares."""
         return self.name in ("percent_agreement", "brennan_prediger", "gwet_ac")
 
-    def uniform_chance(self, data: _core.Dataset) -> float:
+    def uniform_chance(self, data: Dataset) -> float:
         """The agreement of raters who guess evenly among the categories."""
         assert self.distance
-        return _core.Fit(_core.brennan_prediger(self.distance), data).expected
+        return Fit(_core.coefficients.brennan_prediger(self.distance), data).expected
 
-    def range_at(self, value: float, data: _core.Dataset) -> Limits:
+    def range_at(self, value: float, data: Dataset) -> Limits:
         """The values that the coefficient can take."""
         if self.name == "percent_agreement":
             return 0.0, 1.0

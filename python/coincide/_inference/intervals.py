@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._core.coefficients import Fit
 from coincide._errors import InputError
 
 MAX_RESAMPLES = 10_000_000
@@ -45,7 +46,7 @@ def t_interval(value: float, error: float, n_units: float, level: float) -> Conf
 
 
 def bootstrap(
-    fit: _core.Fit,
+    fit: Fit,
     acceleration: Callable[[], float],
     n_resamples: int,
     method: str,
@@ -57,7 +58,7 @@ def bootstrap(
         raise InputError(
             f"n_resamples must be an int from 2 to {MAX_RESAMPLES:,}, not {n_resamples!r}"
         )
-    distribution = _core.bootstrap(fit, n_resamples, _seed(rng))
+    distribution = _core.inference.bootstrap(fit, n_resamples, _seed(rng))
     defined = distribution[~np.isnan(distribution)]
     n_undefined = n_resamples - len(defined)
     if len(defined) < 2 or math.isnan(fit.value):

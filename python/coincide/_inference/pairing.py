@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import MISSING, Codes, Column, concatenate, encode
+from coincide._columns.values import Values, to_list
+from coincide._data.build import combine
+from coincide._data.contents import Contents
 from coincide._errors import InputError, listing
-from coincide._inputs.columns import MISSING, Codes, Column, concatenate, encode
-from coincide._inputs.contents import Contents
-from coincide._inputs.long import combine
-from coincide._inputs.values import Values, to_list
 
 
 def shared_units(a: Contents, b: Contents) -> tuple[Codes, Codes, int]:

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from coincide import _core
+from coincide._core.coefficients import Fit
+from coincide._core.distances import Distance
+from coincide._data.contents import Contents
 from coincide._errors import InputError
 from coincide._inference.intervals import ConfidenceInterval, Limits
-from coincide._inputs.contents import Contents
 
 if TYPE_CHECKING:
     from coincide._estimate import Estimate
@@ -66,16 +68,16 @@ def _unseen_share(n_raters: int, level: float) -> float:
 
 
 def rater_variance(
-    fit: _core.Fit,
+    fit: Fit,
     curve: _core.inference.ConfidenceCurve,
     contents: Contents,
-    distance: _core.Distance | None,
+    distance: Distance | None,
 ) -> RaterVariance:
     if not _core.inference.affords_rater_variance(fit):
         # With this many raters or labels, raters inflate the variance of a coefficient that tracks
         # each of them much as they inflate that of Fleiss' kappa, which pools them.
-        distance = distance or _core.Distance.quadratic(contents.categories.scores("this interval"))
-        fit = _core.Fit(_core.fleiss_kappa(distance), contents.data)
+        distance = distance or Distance.quadratic(contents.categories.scores("this interval"))
+        fit = Fit(_core.coefficients.fleiss_kappa(distance), contents.data)
         curve = _core.inference.ConfidenceCurve(fit, (-1, 1), None)
     shared, extra, freedom, skewness = _core.inference.rater_variance(fit)
     if not curve.variance > 0:

@@ -10,12 +10,12 @@ from typing import Any, Literal
 import numpy as np
 
 from coincide import _core
+from coincide._columns.columns import Codes
+from coincide._columns.containers import as_numeric
+from coincide._columns.values import object_array, to_list
+from coincide._data.contents import Contents, Rated, contents_of
 from coincide._errors import InputError, check_choice, warn_undefined
 from coincide._inference.intervals import ConfidenceInterval, check_confidence_level
-from coincide._inputs.columns import Codes
-from coincide._inputs.containers import as_numeric
-from coincide._inputs.contents import Contents, Rated, contents_of
-from coincide._inputs.values import object_array, to_list
 from coincide._judging.measured import Floats, Measured
 
 _EXCHANGEABLE = (
@@ -103,7 +103,7 @@ def noise_ceiling(ratings: Rated) -> NoiseCeiling:
             "accuracy counts exact matches, which fractional scores rarely are; round them, or use "
             "held_out_score with a metric of your own"
         )
-    bounds = Measured(*_core.judges.ceiling_bounds(contents.data).T)
+    bounds = Measured(*_core.judging.ceiling_bounds(contents.data).T)
     agreement, accuracy = bounds.value.tolist()
     n_items, high = int(bounds.n_items[0]), math.sqrt(agreement)
     notes = [_EXCHANGEABLE]
@@ -173,7 +173,7 @@ def held_out_score(
         extremes.extend((scores.min(), scores.max()))
         return scores
 
-    mean = Measured(*_core.judges.held_out_score(contents.data, score_pairs, reduce == "max").T)
+    mean = Measured(*_core.judging.held_out_score(contents.data, score_pairs, reduce == "max").T)
     low, high = mean.interval(confidence_level, min(extremes), max(extremes))
     n_items = int(mean.n_items[0])
     notes = _with_data_notes("Held-out score", contents, n_items, [])

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import Weights, from_weights
+from coincide._columns.columns import MISSING, Codes
+from coincide._columns.values import to_list
+from coincide._data.contents import Contents, contents_of
+from coincide._data.scale import as_values
 from coincide._errors import InputError, listing
 from coincide._inference.intervals import check_confidence_level
-from coincide._inputs.categories import as_values
-from coincide._inputs.columns import MISSING, Codes
-from coincide._inputs.contents import Contents, contents_of
-from coincide._inputs.values import to_list
 from coincide._judging.measured import Measured
 from coincide._ratings import Ratings
 from coincide._table import Table
@@ -74,7 +74,7 @@ def judge_agreement(
         )
     excluded = _excluded(contents, exclude)
     distance = from_weights(weights, contents.categories, symmetric=True)
-    figures = _core.judges.compare(contents.data, codes, excluded, distance)
+    figures = _core.judging.compare(contents.data, codes, excluded, distance)
     judge, humans, gap, kappa, human_kappa, kappa_gap = (
         Measured(*figures[i::6].T) for i in range(6)
     )

@@ -3,9 +3,9 @@
 import numpy as np
 
 from coincide import _core
+from coincide._data.contents import contents_of
 from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
-from coincide._inputs.contents import contents_of
 from coincide._judging.measured import Measured
 from coincide._ratings import Ratings
 from coincide._table import Table
@@ -45,7 +45,7 @@ def position_bias(ratings: Ratings, *, confidence_level: float = 0.95) -> Table:
             "with the winner first (chosen/rejected) do not hold; use Ratings.from_pairs with "
             "first and second as they were shown"
         )
-    figures, n_tests, n_flips = _core.judges.position_bias(
+    figures, n_tests, n_flips = _core.judging.position_bias(
         contents.data, contents.per_label["choices"]
     )
     active = np.flatnonzero(contents.data.labels_per_rater())

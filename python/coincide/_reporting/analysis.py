@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from coincide import _core
+from coincide._data.scale import Categories
 from coincide._errors import InputError, UndefinedAgreementWarning
 from coincide._files.options import option
 from coincide._inference.raters import MIN_RATERS
-from coincide._inputs.categories import Categories
 from coincide._ratings import Ratings
 from coincide._reporting import apart, coefficients, findings, shares
 from coincide._reporting.gate import gate

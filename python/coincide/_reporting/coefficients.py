@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import coincide
+from coincide._data.scale import Categories
 from coincide._diagnostics.shared_scale import check_shared_scale
 from coincide._errors import InputError
 from coincide._estimate import Estimate
 from coincide._files.options import listed, option
 from coincide._inference.raters import MIN_RATERS
-from coincide._inputs.categories import Categories
 from coincide._ratings import Ratings
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA, COEFFICIENTS, Settings

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.values import to_list
 from coincide._diagnostics import drift, rater_stats
 from coincide._diagnostics.levels import metric_of
 from coincide._errors import InputError
 from coincide._files.options import option
-from coincide._inputs.values import to_list
 from coincide._ratings import Ratings
 from coincide._reporting.headline import Parts
 from coincide._reporting.plain import Json

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.columns import MISSING
 from coincide._errors import InputError
 from coincide._files.options import listed, option
-from coincide._inputs.columns import MISSING
 from coincide._ratings import Ratings
 from coincide._reporting.settings import Settings
 
@@ -79,4 +79,4 @@ def grouped(parts: Parts) -> Ratings:
 
 
 def _labelled(ratings: Ratings) -> Mask:
-    return _core.tallies.labelled_items(ratings._contents.data).astype(bool)
+    return _core.summaries.labelled_items(ratings._contents.data).astype(bool)

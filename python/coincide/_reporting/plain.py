@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from coincide._inputs.values import sort_key
+from coincide._columns.values import sort_key
 
 Json = dict[str, Any]
 

@@ -7,9 +7,9 @@ import json
 from dataclasses import replace
 from typing import Any
 
+from coincide._columns.frames import is_frame
 from coincide._errors import InputError
 from coincide._files.options import ReadOptions, listed
-from coincide._inputs.frames import is_frame
 from coincide._ratings import Ratings
 from coincide._reporting.analysis import SCHEMA, Progress, analyse
 from coincide._reporting.plain import Json
@@ -17,7 +17,7 @@ from coincide._reporting.sections import sections
 from coincide._reporting.settings import Settings
 from coincide._reporting.source import Source, read_source
 from coincide._reporting.terminal import to_text
-from coincide._tally import Tally
+from coincide._summaries import Tally
 
 
 class Report:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coincide._inputs.contents import Contents
-from coincide._inputs.values import to_list
+from coincide._columns.values import to_list
+from coincide._data.contents import Contents
 from coincide._reporting.coefficients import SCORE_LEVELS
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import Settings

@@ -12,10 +12,10 @@ from coincide._files.options import option
 from coincide._files.sources import Paths, expand_paths, file_errors, open_tables
 from coincide._ratings import Ratings
 from coincide._reporting.settings import Settings
-from coincide._tally import streaming
+from coincide._summaries import streaming
 
 if TYPE_CHECKING:
-    from coincide._tally import Tally
+    from coincide._summaries import Tally
 
 
 class Source(NamedTuple):

@@ -8,8 +8,8 @@ from coincide._errors import UndefinedAgreementWarning
 from coincide._estimate import Estimate
 from coincide._ratings import Ratings
 from coincide._stored.plain import reading
-from coincide._tally.storage import Holdings
-from coincide._tally.tally import Tally
+from coincide._summaries.storage import Holdings
+from coincide._summaries.tally import Tally
 
 VERSION = 1
 

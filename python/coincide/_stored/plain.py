@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.values import object_array
+from coincide._core.data import Dataset
+from coincide._data.scale import Categories
 from coincide._errors import InputError
-from coincide._inputs.categories import Categories
-from coincide._inputs.values import object_array
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def unpack_scale(stored: dict[str, Any]) -> Categories:
     return Categories(unpack(stored["values"]), stored["declared"], stored["ordinal"])
 
 
-def mirrored(data: _core.Dataset, mirror: list[int], scale: Categories) -> _core.Dataset:
+def mirrored(data: Dataset, mirror: list[int], scale: Categories) -> Dataset:
     if mirror and sorted(mirror) != list(range(scale.size)):
         raise ValueError("its preferences are inconsistent")
     return data.with_mirror(mirror) if mirror else data

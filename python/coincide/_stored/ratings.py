@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from coincide import _core
-from coincide._inputs.columns import MISSING, Column
-from coincide._inputs.contents import Contents
-from coincide._inputs.values import Values
+from coincide._columns.columns import MISSING, Column
+from coincide._columns.values import Values
+from coincide._data.contents import Contents
 from coincide._stored.plain import (
     mirrored,
     pack,
@@ -23,7 +23,7 @@ VERSION = 1
 
 def to_plain(contents: Contents) -> dict[str, Any]:
     data = contents.data
-    counted, (lengths, codes, partners, weights) = _core.tallies.store_source(data)
+    counted, (lengths, codes, partners, weights) = _core.summaries.store_source(data)
     # A subset keeps the ids of the whole, but what was dropped must not travel with it.
     kept = np.flatnonzero(lengths)
     rows = [lengths[kept], codes, partners, weights[kept] if len(weights) else weights]
@@ -60,7 +60,7 @@ def from_plain(state: dict[str, Any]) -> Contents:
             ids and Values.of(unpack(ids)) for ids in (state["item_ids"], state["rater_ids"])
         )
         n_raters = raters.size if raters else 0
-        data = _core.tallies.restore_source(state["counted"], rows, scale.size, n_raters)
+        data = _core.summaries.restore_source(state["counted"], rows, scale.size, n_raters)
         per_item = {
             role: Column(unpack(codes).astype("u4"), unpack(values), ordered)
             for role, (codes, values, ordered) in state["per_item"].items()

@@ -9,9 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.columns import Column
+from coincide._columns.values import object_array
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
+from coincide._core.distances import Distance
 from coincide._errors import InputError
-from coincide._inputs.columns import Column
-from coincide._inputs.values import object_array
 from coincide.compat._peers import Declined
 
 LabelDistance = Callable[[Any, Any], float]
@@ -46,9 +49,9 @@ def check_label_count(n_labels: int) -> None:
         )
 
 
-def assemble(coders: Column, items: Column, labels: Column) -> _core.Dataset:
+def assemble(coders: Column, items: Column, labels: Column) -> Dataset:
     """A repeated row counts once."""
-    data, _, _, n_conflicts, (item, coder, first, second) = _core.Dataset.from_long(
+    data, _, _, n_conflicts, (item, coder, first, second) = Dataset.from_long(
         *(items.codes, items.n_values, coders.codes, coders.n_values),
         *(labels.codes, labels.n_values, False, False),
     )
@@ -61,21 +64,21 @@ def assemble(coders: Column, items: Column, labels: Column) -> _core.Dataset:
     return data
 
 
-def coincidences(data: _core.Dataset, size: int) -> NDArray[np.bool_]:
+def coincidences(data: Dataset, size: int) -> NDArray[np.bool_]:
     """Which labels occur together on an item."""
     return data.coincidence_matrix().reshape(size, size) > 0
 
 
 def tabulate(
     function: LabelDistance, labels: Sequence[Any], needed: Callable[[], NDArray[np.bool_]]
-) -> _core.Distance | NDArray[np.float64]:
+) -> Distance | NDArray[np.float64]:
     """A distance that the core knows, or else the function's value at each pair that is needed."""
     if is_binary(function):
-        return _core.Distance.nominal(len(labels))
+        return Distance.nominal(len(labels))
     if _is_nltks(function, "interval_distance") and all(
         isinstance(label, int | float | np.integer | np.floating) for label in labels
     ):
-        return _core.Distance.quadratic(np.array(labels, np.float64))
+        return Distance.quadratic(np.array(labels, np.float64))
     pairs, values = needed(), object_array(labels)
     matrix = np.zeros(pairs.shape)
     for label, row, wanted in zip(labels, matrix, pairs, strict=True):
@@ -88,18 +91,18 @@ def tabulate(
 
 def alpha_distance(
     function: LabelDistance, labels: Sequence[Any], pairable: Callable[[], NDArray[np.bool_]]
-) -> _core.Distance:
+) -> Distance:
     matrix = tabulate(function, labels, lambda: np.logical_and.outer(*[pairable()] * 2))
-    if isinstance(matrix, _core.Distance):
+    if isinstance(matrix, Distance):
         return matrix
     if np.abs(matrix.diagonal()).max() > 1e-14 * matrix.max() or matrix.min() < -1e-14:
         raise Declined(InputError("a distance must be 0 between equal labels, and never negative"))
     np.fill_diagonal(matrix, 0)
     # Alpha adds up both directions of each pair, so only their mean matters.
-    return _core.Distance.matrix((matrix + matrix.T) / 2, len(labels), 1.0)
+    return Distance.matrix((matrix + matrix.T) / 2, len(labels), 1.0)
 
 
-def alpha(data: _core.Dataset, labels: Sequence[Any], function: LabelDistance) -> float:
+def alpha(data: Dataset, labels: Sequence[Any], function: LabelDistance) -> float:
     """Alpha with NLTK's conventions: one label alone is perfect agreement."""
     if not labels:
         raise InputError("alpha needs data, and there is none")
@@ -109,7 +112,9 @@ def alpha(data: _core.Dataset, labels: Sequence[Any], function: LabelDistance) -
     def pairable() -> NDArray[np.bool_]:
         return np.asarray(coincidences(data, len(labels)).any(0))
 
-    fit = _core.Fit(_core.krippendorff_alpha(alpha_distance(function, labels, pairable)), data)
+    fit = Fit(
+        _core.coefficients.krippendorff_alpha(alpha_distance(function, labels, pairable)), data
+    )
     if not math.isnan(fit.value):
         return fit.value
     if fit.n_items == 0:

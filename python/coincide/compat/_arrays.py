@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.columns import MISSING
+from coincide._columns.containers import array_numbers
+from coincide._columns.values import object_array, to_list
+from coincide._core.data import Dataset
+from coincide._data.scale import Categories
 from coincide._errors import InputError
-from coincide._inputs.categories import Categories
-from coincide._inputs.columns import MISSING
-from coincide._inputs.containers import array_numbers
-from coincide._inputs.values import object_array, to_list
 from coincide.compat._peers import Declined
 
 
@@ -36,11 +37,11 @@ def as_array(data: Any) -> NDArray[Any]:
 
 def _plain_rows(rows: Any) -> NDArray[Any] | None:
     """The cells of nested lists of numbers or of text, read faster than numpy reads them."""
-    if not rows or not _core.is_rectangle(rows) or not rows[0]:
+    if not rows or not _core.encode.is_rectangle(rows) or not rows[0]:
         return None
-    if (numbers := _core.joined_numbers(rows, None)) is not None:
+    if (numbers := _core.encode.joined_numbers(rows, None)) is not None:
         return numbers.to_array()
-    is_text = _core.encode_texts(rows, None) is not None
+    is_text = _core.encode.encode_texts(rows, None) is not None
     return object_array(list(chain.from_iterable(rows))) if is_text else None
 
 
@@ -48,7 +49,7 @@ def is_masked(data: Any) -> bool:
     return isinstance(data, np.ma.MaskedArray) and bool(data.mask.any())
 
 
-def count_data(counts: NDArray[Any]) -> _core.Dataset:
+def count_data(counts: NDArray[Any]) -> Dataset:
     """From items by categories. Fractional counts, which the core has no use for, are declined."""
     masked = is_masked(counts)
     if counts.dtype.kind in "iub" and not masked:
@@ -57,7 +58,7 @@ def count_data(counts: NDArray[Any]) -> _core.Dataset:
     elif counts.dtype.kind not in "iuf":
         counts = counts.astype(np.float64)
     try:
-        return _core.Dataset.from_counts(array_numbers(counts.ravel()), counts.shape[1])
+        return Dataset.from_counts(array_numbers(counts.ravel()), counts.shape[1])
     except InputError as error:
         if masked or (counts < 0).any():
             raise

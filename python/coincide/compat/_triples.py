@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 
 from coincide import _core
+from coincide._columns.columns import Column
+from coincide._columns.values import Values, object_array, pandas_null
+from coincide._core.coefficients import Definition, Fit
+from coincide._core.data import Dataset
+from coincide._core.distances import Distance
 from coincide._errors import InputError
-from coincide._inputs.columns import Column
-from coincide._inputs.values import Values, object_array, pandas_null
 from coincide.compat import _annotations
 from coincide.compat._annotations import LabelDistance
 from coincide.compat._peers import Declined
@@ -26,12 +29,12 @@ Pairs = Sequence[tuple[Any, Any]]
 
 
 def _encode_ids(ids: list[Any]) -> Column:
-    if (text := _core.encode_texts([ids], None)) is not None:
+    if (text := _core.encode.encode_texts([ids], None)) is not None:
         column = Column(text[0], Values.decoded(text[1]))
-    elif (numbers := _core.numbers_of(ids, None)) is not None:
+    elif (numbers := _core.encode.numbers_of(ids, None)) is not None:
         column = Column(*numbers.encode())
     else:
-        codes, found = _core.objects_by_equality(tuple(ids))
+        codes, found = _core.encode.objects_by_equality(tuple(ids))
         column = Column(codes, object_array(found))
     if column.has_missing:
         raise InputError("an item is None or NaN; give each item an id, or drop those rows")
@@ -90,7 +93,7 @@ class Triples:
         return dict(zip(ids, range(len(ids)), strict=True))
 
     @cached_property
-    def dataset(self) -> _core.Dataset:
+    def dataset(self) -> Dataset:
         return _annotations.assemble(*self._columns)
 
     def __iter__(self) -> Iterator[tuple[Any, Any, Any]]:
@@ -116,8 +119,8 @@ class Triples:
             matches &= self._columns[field].codes == codes.get(value, len(codes))
         return matches
 
-    def nominal_fit(self, define: Callable[[_core.Distance], _core.Definition]) -> _core.Fit:
-        return _core.Fit(define(_core.Distance.nominal(len(self.label_codes))), self.dataset)
+    def nominal_fit(self, define: Callable[[Distance], Definition]) -> Fit:
+        return Fit(define(Distance.nominal(len(self.label_codes))), self.dataset)
 
     def mean_distances(self, function: LabelDistance, pairs: Pairs) -> list[float]:
         size = len(self.label_codes)
@@ -136,7 +139,7 @@ class Triples:
         ]
 
     def chance_agreements(self, pairs: Pairs) -> list[float]:
-        distance = _core.Distance.nominal(len(self.label_codes))
+        distance = Distance.nominal(len(self.label_codes))
         return [fit.expected for fit in self._fits(distance, pairs, complete=False)]
 
     def weighted_kappas(self, function: LabelDistance, pairs: Pairs) -> list[float]:
@@ -146,20 +149,18 @@ class Triples:
             raise ZeroDivisionError("weighted kappa is undefined: chance gives no disagreement")
         return kappas
 
-    def _distance(self, function: LabelDistance, needed: Callable[[], Any]) -> _core.Distance:
+    def _distance(self, function: LabelDistance, needed: Callable[[], Any]) -> Distance:
         if not self.label_codes:
             raise ZeroDivisionError("this needs data, and there is none")
         matrix = _annotations.tabulate(function, self.labels, needed)
-        if isinstance(matrix, _core.Distance):
+        if isinstance(matrix, Distance):
             return matrix
         # NLTK passes such a function its arguments in the order of the rows.
         if np.abs(matrix - matrix.T).max() > 1e-14 * matrix.max() or matrix.min() < -1e-14:
             raise Declined(InputError("the distance must be symmetric, and never negative"))
-        return _core.Distance.matrix(matrix, len(matrix), 1.0)
+        return Distance.matrix(matrix, len(matrix), 1.0)
 
-    def _fits(
-        self, distance: _core.Distance, pairs: Pairs, complete: bool = True
-    ) -> Iterator[_core.Fit]:
+    def _fits(self, distance: Distance, pairs: Pairs, complete: bool = True) -> Iterator[Fit]:
         """Cohen's kappa for each pair, on the items that both labelled."""
         data, coders = self.dataset, self.coder_codes
         n_labels = data.labels_per_rater()
@@ -169,7 +170,7 @@ class Triples:
             both, chosen = [coders[a], coders[b]], np.zeros(len(coders), bool)
             chosen[both] = True
             theirs = data if len(coders) == 2 else data.subset(None, chosen, False)[0]
-            fit = _core.Fit(_core.cohen_kappa(distance, both[0]), theirs)
+            fit = Fit(_core.coefficients.cohen_kappa(distance, both[0]), theirs)
             if not fit.n_items or (complete and max(n_labels[both]) > fit.n_items):
                 raise RuntimeError(
                     f"coders {a!r} and {b!r} did not label the same items; alpha() allows gaps, "

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from coincide._columns.columns import encode
+from coincide._columns.containers import is_pandas
+from coincide._columns.values import to_list
+from coincide._data.build import refuse_null_ids
 from coincide._errors import InputError
-from coincide._inputs.columns import encode
-from coincide._inputs.containers import is_pandas
-from coincide._inputs.long import refuse_null_ids
-from coincide._inputs.values import to_list
 from coincide.compat import _annotations
 from coincide.compat._annotations import DEFAULT_DISTANCE, LabelDistance
 from coincide.compat._peers import Declined, drop_in

@@ -9,11 +9,14 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import from_level
+from coincide._columns.columns import MISSING
+from coincide._columns.values import to_list
+from coincide._core.coefficients import Definition, Fit
+from coincide._core.data import Dataset
+from coincide._core.distances import Distance
+from coincide._data.scale import Categories
+from coincide._data.wide import read_wide
 from coincide._errors import InputError, listing
-from coincide._inputs.categories import Categories
-from coincide._inputs.columns import MISSING
-from coincide._inputs.values import to_list
-from coincide._inputs.wide import read_wide
 from coincide.compat._arrays import (
     any_missing,
     as_array,
@@ -77,7 +80,7 @@ def alpha(
         raise InputError("alpha needs more than one value in the domain; pass value_domain")
 
     try:
-        fit = _core.Fit(_definition(level, data, domain, result_type), data)
+        fit = Fit(_definition(level, data, domain, result_type), data)
     except Declined as declined:
         if is_masked(cells) or (cells.dtype.kind in "iu" and cells.itemsize < 8):
             raise declined.error from None  # the original would misread these
@@ -97,9 +100,7 @@ def _domain(value_domain: ArrayLike) -> NDArray[Any]:
     return np.array(values) if domain.dtype.kind in "iuO" else domain  # narrow integers would wrap
 
 
-def _from_counts(
-    counts: NDArray[Any], domain: NDArray[Any] | None
-) -> tuple[_core.Dataset, NDArray[Any]]:
+def _from_counts(counts: NDArray[Any], domain: NDArray[Any] | None) -> tuple[Dataset, NDArray[Any]]:
     width = counts.shape[1]
     if domain is not None and len(domain) != width:
         raise InputError(f"value_domain has {len(domain)} values for {width} columns of counts")
@@ -108,7 +109,7 @@ def _from_counts(
 
 def _from_labels(
     cells: NDArray[Any], domain: NDArray[Any] | None, level: Any
-) -> tuple[_core.Dataset, NDArray[Any]]:
+) -> tuple[Dataset, NDArray[Any]]:
     contents = read_wide(cells, "raters", None, None)
     data, found = contents.data, contents.categories
     if domain is None and found.numeric:
@@ -136,25 +137,25 @@ def _from_labels(
 
 
 def _definition(
-    level: Any, data: _core.Dataset, domain: NDArray[Any], dtype: np.dtype[Any]
-) -> _core.Definition:
+    level: Any, data: Dataset, domain: NDArray[Any], dtype: np.dtype[Any]
+) -> Definition:
     if callable(level):
-        return _core.krippendorff_alpha(_from_function(level, data, domain, dtype))
+        return _core.coefficients.krippendorff_alpha(_from_function(level, data, domain, dtype))
     if level not in _LEVELS:
         raise Declined(TypeError(f"level_of_measurement must be {listing(_LEVELS)} or a function"))
     if level == "ordinal":
-        return _core.ordinal_alpha(len(domain))
+        return _core.coefficients.ordinal_alpha(len(domain))
     scale = Categories(domain)
     if level != "nominal" and not scale.numeric:
         raise TypeError(f"the {level} level needs numbers; for ordered text use 'ordinal'")
     if level == "ratio" and domain.min() < 0:
         raise Declined(InputError("a ratio scale has no negative values; use 'interval'"))
-    return _core.krippendorff_alpha(from_level(level, scale, None, None))
+    return _core.coefficients.krippendorff_alpha(from_level(level, scale, None, None))
 
 
 def _from_function(
-    function: Callable[..., Any], data: _core.Dataset, domain: NDArray[Any], dtype: np.dtype[Any]
-) -> _core.Distance:
+    function: Callable[..., Any], data: Dataset, domain: NDArray[Any], dtype: np.dtype[Any]
+) -> Distance:
     size = len(domain)
     pairable = np.rint(data.coincidence_matrix().reshape(size, size).sum(0)).astype(dtype)
     place = np.arange(size)
@@ -166,4 +167,4 @@ def _from_function(
     if matrix.diagonal().any() or not 0 <= matrix.min() <= matrix.max() < math.inf:
         raise Declined(InputError("distances must be finite, at least 0, and 0 between equals"))
     # Coincidences are symmetric, so only the mean of the two directions matters.
-    return _core.Distance.matrix((matrix + matrix.T) / 2, size, 1.0)
+    return Distance.matrix((matrix + matrix.T) / 2, size, 1.0)

@@ -11,8 +11,10 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from coincide import _core
+from coincide._columns.containers import array_numbers
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
 from coincide._errors import InputError
-from coincide._inputs.containers import array_numbers
 from coincide.compat import _annotations
 from coincide.compat._annotations import DEFAULT_DISTANCE, LabelDistance
 from coincide.compat._peers import Declined, original
@@ -202,7 +204,7 @@ class AnnotationTask:
     def pi(self) -> float:
         """Scott's pi, which for more than two coders is Fleiss' kappa."""
         observed, rows = self.avg_Ao(), self._rows()
-        return _beyond_chance(observed, rows.nominal_fit(_core.fleiss_kappa).expected)
+        return _beyond_chance(observed, rows.nominal_fit(_core.coefficients.fleiss_kappa).expected)
 
     def kappa_pairwise(self, cA: Any, cB: Any) -> float:
         """Cohen's kappa for two coders."""
@@ -236,8 +238,8 @@ class AnnotationTask:
         if (counts % 1).any():
             raise Declined(InputError("the frequencies must be whole numbers"))
         distance = _annotations.alpha_distance(self.distance, list(label_freqs), lambda: counts > 0)
-        pool = _core.Dataset.from_counts(array_numbers(counts), len(counts))
-        return _core.Fit(_core.krippendorff_alpha(distance), pool).expected
+        pool = Dataset.from_counts(array_numbers(counts), len(counts))
+        return Fit(_core.coefficients.krippendorff_alpha(distance), pool).expected
 
     @_or_original
     def alpha(self) -> float:

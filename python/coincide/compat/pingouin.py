@@ -9,12 +9,12 @@ import numpy as np
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form
 from coincide._coefficients.icc import unwarned_icc
+from coincide._columns.columns import encode
+from coincide._columns.containers import is_pandas
+from coincide._data.build import refuse_null_ids
+from coincide._data.contents import Contents
+from coincide._data.scale import resolve
 from coincide._errors import InputError
-from coincide._inputs.categories import resolve
-from coincide._inputs.columns import encode
-from coincide._inputs.containers import is_pandas
-from coincide._inputs.contents import Contents
-from coincide._inputs.long import refuse_null_ids
 from coincide.compat._annotations import assemble
 from coincide.compat._arrays import warn_undefined
 from coincide.compat._peers import Declined, drop_in

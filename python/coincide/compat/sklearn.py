@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._coefficients.distances import from_weights
+from coincide._columns.columns import MISSING, encode
+from coincide._columns.containers import Categorical, is_pandas, unwrap
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
+from coincide._core.encode import ArrowColumn
+from coincide._data.contents import Contents
+from coincide._data.scale import Categories
+from coincide._data.wide import read_pair
 from coincide._errors import InputError
-from coincide._inputs.categories import Categories
-from coincide._inputs.columns import MISSING, encode
-from coincide._inputs.containers import Categorical, is_pandas, unwrap
-from coincide._inputs.contents import Contents
-from coincide._inputs.wide import read_pair
 from coincide.compat._arrays import as_array, is_masked, positions_in
 from coincide.compat._peers import Declined, drop_in
 
@@ -66,7 +69,7 @@ def cohen_kappa_score(
 
     distance = from_weights(weights, Categories(np.arange(size)))
     if sample_weight is None:
-        fit = _core.Fit(_core.cohen_kappa(distance, 0), data)
+        fit = Fit(_core.coefficients.cohen_kappa(distance, 0), data)
         kappa, any_items = fit.value, fit.n_items > 0
     else:
         table = _weighted_table(data, sample_weight, labels is not None)
@@ -117,7 +120,7 @@ def _column(y: Any) -> Any:
     column = unwrap(y)
     if isinstance(column, Categorical):
         column.ordered = False  # scikit-learn sorts the labels, whatever their declared order
-    elif isinstance(column, _core.ArrowColumn) and column.is_dictionary:
+    elif isinstance(column, ArrowColumn) and column.is_dictionary:
         return np.asarray(y)
     return column
 
@@ -153,9 +156,7 @@ def _read(first: Any, second: Any) -> Contents:
     return contents
 
 
-def _weighted_table(
-    data: _core.Dataset, sample_weight: Any, drops_items: bool
-) -> NDArray[np.float64]:
+def _weighted_table(data: Dataset, sample_weight: Any, drops_items: bool) -> NDArray[np.float64]:
     if is_masked(sample_weight):
         raise InputError("a sample weight is masked; drop those items, or give them weight 0")
     error = InputError("sample_weight must hold one finite number an item, >= 0 and not all 0")

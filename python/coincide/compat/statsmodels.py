@@ -8,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coincide import _core
+from coincide._columns.columns import MISSING
+from coincide._columns.containers import is_pandas
+from coincide._columns.values import to_list
+from coincide._core.coefficients import Fit
+from coincide._core.data import Dataset
+from coincide._core.distances import Distance
+from coincide._data.scale import Categories
+from coincide._data.wide import read_wide
 from coincide._errors import InputError, listing
-from coincide._inputs.categories import Categories
-from coincide._inputs.columns import MISSING
-from coincide._inputs.containers import is_pandas
-from coincide._inputs.values import to_list
-from coincide._inputs.wide import read_wide
 from coincide.compat._arrays import (
     any_missing,
     as_array,
@@ -123,8 +126,12 @@ def fleiss_kappa(table: ArrayLike, method: str = "fleiss") -> np.float64:
         raise InputError(f"expected counts of items by categories, not the shape {counts.shape}")
     if method != "fleiss" and not method.startswith(("rand", "unif")):
         raise Declined(InputError(f"method must be 'fleiss', 'randolph' or 'uniform': {method!r}"))
-    define = _core.fleiss_kappa if method == "fleiss" else _core.brennan_prediger
-    fit = _core.Fit(define(_core.Distance.nominal(counts.shape[1])), count_data(counts))
+    define = (
+        _core.coefficients.fleiss_kappa
+        if method == "fleiss"
+        else _core.coefficients.brennan_prediger
+    )
+    fit = Fit(define(Distance.nominal(counts.shape[1])), count_data(counts))
     if fit.n_labels != len(counts) * fit.most_labels:
         raise AssertionError(
             "the items have different numbers of labels; coincide.fleiss_kappa allows that"
@@ -169,13 +176,13 @@ def cohens_kappa(
     cells = _square_table(table)
     size, matrix = len(cells), None
     if weights is None and wt is None:
-        distance = _core.Distance.nominal(size)
+        distance = Distance.nominal(size)
     else:
         matrix = _weight_matrix(np.arange(size) if weights is None else weights, wt, size)
         if not (matrix.min() >= 0 or matrix.max() <= 0):
             raise Declined(InputError("the weights must be finite and of one sign"))
         # Descending scores give negative weights, whose sign cancels out of kappa.
-        distance = _core.Distance.matrix(-matrix if matrix.max() <= 0 else matrix, size, 1.0)
+        distance = Distance.matrix(-matrix if matrix.max() <= 0 else matrix, size, 1.0)
     kappa, variance = _core.compat.table_kappa(cells, distance, bool(return_results))
     if math.isnan(kappa):
         warn_undefined("no disagreement is expected by chance")
@@ -190,16 +197,14 @@ def cohens_kappa(
     closest = np.diag(shared) + rest / ((rows - shared).sum() or 1)
     return kappa_results(
         kappa=np.float64(kappa),
-        kappa_max=np.float64(
-            _core.compat.table_kappa(closest, _core.Distance.nominal(size), False)[0]
-        ),
+        kappa_max=np.float64(_core.compat.table_kappa(closest, Distance.nominal(size), False)[0]),
         weights=matrix,
         var_kappa=np.float64(variance),
         var_kappa0=np.float64(_core.compat.table_kappa(independent, distance, True)[1]),
     )
 
 
-def _read(cells: NDArray[Any]) -> tuple[_core.Dataset, Categories]:
+def _read(cells: NDArray[Any]) -> tuple[Dataset, Categories]:
     if cells.ndim != 2 or not cells.size:
         raise Declined(InputError(f"expected items by raters, not the shape {cells.shape}"))
     contents = read_wide(cells, "items", None, None)
@@ -209,7 +214,7 @@ def _read(cells: NDArray[Any]) -> tuple[_core.Dataset, Categories]:
     return contents.data, contents.categories
 
 
-def _recode(data: _core.Dataset, found: Categories, codes: Any, size: int) -> _core.Dataset:
+def _recode(data: Dataset, found: Categories, codes: Any, size: int) -> Dataset:
     if any_missing(codes):
         raise InputError(
             f"with a number of categories the labels must run from 0 to {size - 1}, but there "

@@ -1,0 +1,89 @@
+#include "inference/prior.hpp"
+
+#include "inference/random.hpp"
+
+namespace coincide {
+namespace {
+
+constexpr Count kMostDraws = 32;  // a larger profile is made of this many equal parts
+
+// The whole scale if only one category is in use, so that there is something to disagree with.
+template <class Entry>
+Buffer<Code> categories_in_use(const Rows<Entry>& rows, size_t n_categories) {
+  Buffer<std::uint8_t> used(n_categories, 0);
+  for (const Entry& entry : rows.entries) used[entry.code] = 1;
+  const bool too_few = std::count(used.begin(), used.end(), 1) < 2;
+  Buffer<Code> codes;
+  for (Code code = 0; code < n_categories; ++code) {
+    if (used[code] || too_few) codes.push_back(code);
+  }
+  return codes;
+}
+
+// Rows with two or more labels, at equal steps of weight.
+template <class Entry>
+std::vector<size_t> pick_models(const Rows<Entry>& rows) {
+  const auto weight = [&](size_t row) {
+    return rows[row].size() > 1 || n_labels_in(rows[row]) > 1 ? rows.weight(row) : 0;
+  };
+  Count total = 0, passed = 0;
+  for (size_t row = 0; row < rows.size(); ++row) total += weight(row);
+  std::vector<size_t> models;
+  for (size_t row = 0; row < rows.size(); ++row) {
+    passed += weight(row);
+    while ((2 * models.size() + 1) * total < 2 * kPseudoItems * passed) models.push_back(row);
+  }
+  return models;
+}
+
+template <class Draw>
+void append_like(std::span<const Label> model, Draw draw, Items& out) {
+  for (const Label& label : model) out.entries.push_back({label.rater, draw()});
+  out.end_row();
+}
+
+template <class Draw>
+void append_like(std::span<const LabelCount> model, Draw draw, Profiles& out) {
+  const Count n_labels = n_labels_in(model), n_draws = std::min(n_labels, kMostDraws);
+  Code codes[kMostDraws];
+  std::generate_n(codes, n_draws, draw);
+  std::sort(codes, codes + n_draws);
+  for (Count i = 0; i < n_draws; ++i) {
+    if (i == 0 || codes[i] != codes[i - 1]) out.entries.push_back({codes[i], 0});
+    out.entries.back().count += (n_labels + i) / n_draws;
+  }
+  out.end_row();
+}
+
+}  // namespace
+
+template <class Entry>
+Rows<Entry> with_pseudo_items(const Rows<Entry>& rows, size_t n_categories) {
+  const Buffer<Code> codes = categories_in_use(rows, n_categories);
+  const std::vector<size_t> models = pick_models(rows);
+  size_t room = rows.entries.size();
+  for (const size_t row : models) room += std::max<size_t>(rows[row].size(), kMostDraws);
+  Rows<Entry> all{rows.offsets, {}, rows.weights};
+  all.entries.reserve(room);
+  all.entries.assign(rows.entries.begin(), rows.entries.end());
+  all.weights.resize(rows.size(), 1);
+  all.weights.resize(rows.size() + models.size(), 0);
+
+  Random random(0, 0);
+  for (size_t i = 0; i < models.size(); ++i) {
+    const size_t family = i / kFamilySize, n_families = kPseudoItems / kFamilySize;
+    const Code truth = codes[(2 * family + 1) * codes.size() / (2 * n_families)];
+    const double noise = static_cast<double>(i % kFamilySize) / (kFamilySize - 1);
+    const auto draw = [&] {
+      return random.uniform() < noise ? codes[random.next() % codes.size()] : truth;
+    };
+    // An odd stride visits every model, and keeps a model's size apart from the true label.
+    append_like(rows[models[i * 27 % kPseudoItems]], draw, all);
+  }
+  return all;
+}
+
+template Items with_pseudo_items(const Items&, size_t);
+template Profiles with_pseudo_items(const Profiles&, size_t);
+
+}  // namespace coincide

@@ -1,0 +1,256 @@
+"""Columns of any values -> integer codes and a dictionary."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide import _core
+from coincide._columns.containers import Categorical, as_numeric, mask_of, plain_objects, unwrap
+from coincide._columns.values import (
+    Values,
+    as_typed,
+    object_array,
+    pandas_null,
+    plain,
+    sorted_order,
+    to_list,
+)
+from coincide._core.encode import ArrowColumn, Numbers
+from coincide._errors import InputError
+
+MISSING = 0xFFFFFFFF
+Codes = NDArray[np.uint32]
+
+_TIME_UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns", "D": "D"}
+
+
+class Column:
+    """``values[codes[i]]`` is cell ``i``, unless its code is MISSING.
+
+    The values are distinct. Those of an ordered column are its whole scale, in order; any other
+    column uses them all, and if they are numbers they ascend.
+    """
+
+    __slots__ = ("codes", "dictionary", "ordered")
+
+    def __init__(self, codes: Codes, values: Values | NDArray[Any], ordered: bool = False) -> None:
+        self.codes = codes
+        self.dictionary = values if isinstance(values, Values) else Values.of(values)
+        self.ordered = ordered
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self.dictionary.array
+
+    @property
+    def n_values(self) -> int:
+        return self.dictionary.size
+
+    @property
+    def has_missing(self) -> bool:
+        return _core.encode.any_missing(self.codes)
+
+    def recode(self, new_values: Iterable[Any]) -> "Column":
+        """Replace each distinct value. Equal replacements merge, and None means missing."""
+        replacements = encode(
+            new_values if isinstance(new_values, np.ndarray) else list(new_values)
+        )
+        return Column(_core.encode.remap(self.codes, replacements.codes), replacements.dictionary)
+
+    def take(self, rows: NDArray[Any]) -> "Column":
+        return Column(self.codes[rows], self.dictionary, self.ordered).compact()
+
+    def compact(self) -> "Column":
+        """Drop the values that no cell has, unless they are part of an ordered scale."""
+        if self.ordered:
+            return self
+        counts = _core.encode.count_codes(self.codes, self.n_values)
+        all_used = np.count_nonzero(counts) == len(counts)
+        return self if all_used else self._keep(np.flatnonzero(counts))
+
+    def in_use(self) -> "Column":
+        """Without an ordered column's scale, for when declared categories replace it."""
+        return Column(self.codes, self.dictionary).compact() if self.ordered else self
+
+    def sorted(self) -> "Column":
+        """The same cells with their values in an order that does not depend on the rows'."""
+        if self.ordered or self.dictionary.sorted_text:
+            return self
+        if self.dictionary.strings is not None:
+            codes, strings = self.dictionary.strings.sorted(self.codes)
+            texts = Values.decoded(strings)
+            texts.sorted_text = True
+            return Column(codes, texts)
+        if self.values.dtype.kind != "O":
+            return self
+        order = sorted_order(self.values.tolist())
+        return self if (order[1:] > order[:-1]).all() else self._keep(order)
+
+    def _keep(self, kept: NDArray[Any]) -> "Column":
+        new_codes = np.full(self.n_values, MISSING, np.uint32)
+        new_codes[kept] = np.arange(len(kept))
+        return Column(
+            _core.encode.remap(self.codes, new_codes), self.dictionary.select(kept), self.ordered
+        )
+
+
+def encode(data: Any) -> Column:
+    """Encode a list, an array, or a pandas, polars or Arrow column."""
+    if isinstance(data, Column):
+        return data
+    column, null = plain_objects(unwrap(data)), pandas_null()
+    numbers = column if type(column) is Numbers else _core.encode.numbers_of(column, null)
+    if numbers is not None:
+        return Column(*numbers.encode())
+    if isinstance(column, Categorical):
+        entries = encode(column.categories)
+        codes = _core.encode.remap(column.positions.astype(np.uint32), entries.codes)
+        return _from_dictionary(codes, entries, column.ordered)
+    if (text := _core.encode.encode_texts([column], null)) is not None:
+        return Column(text[0], Values.decoded(text[1]))
+    if isinstance(column, ArrowColumn):
+        return _encode_arrow(column)
+    if isinstance(column, np.ndarray) and column.dtype.kind != "O":
+        return _encode_array(column)
+    return _encode_objects(column)
+
+
+def concatenate(columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    joint, maps = merge_dictionaries(columns)
+    parts = [
+        _core.encode.remap(column.codes, map) for column, map in zip(columns, maps, strict=True)
+    ]
+    return Column(np.concatenate(parts), joint.dictionary, joint.ordered)
+
+
+def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
+    """A column of all the columns' values, and for each column its codes in that one."""
+    if any(column.ordered for column in columns):
+        arrays = [column.values for column in columns]
+        scale = max((c.values.tolist() for c in columns if c.ordered), key=len)
+        position = {value: code for code, value in enumerate(scale)}
+        found = [[position.get(value, MISSING) for value in array.tolist()] for array in arrays]
+        for column, codes in zip(columns, found, strict=True):
+            if MISSING in codes or (column.ordered and codes != sorted(codes)):
+                raise InputError(
+                    "the columns' ordered categories differ; give every column the same ordered "
+                    "type, or pass plain labels with categories="
+                )
+        longest = max((c for c in columns if c.ordered), key=lambda c: c.n_values)
+        joint = Column(np.arange(len(scale), dtype=np.uint32), longest.dictionary, ordered=True)
+        return joint, [np.array(codes, np.uint32) for codes in found]
+    joint = _encode_joined([column.dictionary for column in columns])
+    ends = accumulate((column.n_values for column in columns), initial=0)
+    return joint, [joint.codes[begin:end] for begin, end in pairwise(ends)]
+
+
+def _encode_joined(dictionaries: list[Values]) -> Column:
+    if (
+        text := _core.encode.encode_texts([values.strings for values in dictionaries], None)
+    ) is not None:
+        return Column(text[0], Values.decoded(text[1]))
+    filled = [values.array for values in dictionaries if values.size] or [dictionaries[0].array]
+    if len({array.dtype for array in filled}) > 1:
+        # numpy's common type could round integers or turn numbers into text.
+        return encode([value for array in filled for value in to_list(array)])
+    values = np.concatenate(filled)
+    if values.dtype.kind == "f" and len(values) < 1000:  # a short scale, in mixed precisions
+        listed = values.tolist()
+        if (typed := as_typed(listed, listed)) is not listed:
+            values = np.array(typed)
+    return encode(values)
+
+
+def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
+    column = Column(codes, entries.dictionary, ordered)
+    if not ordered:
+        return column.compact()
+    listed = entries.codes[entries.codes != MISSING]
+    return column._keep(listed[np.sort(np.unique(listed, return_index=True)[1])])
+
+
+def _encode_objects(cells: Any) -> Column:
+    try:
+        codes, found = _core.encode.objects_by_equality(tuple(cells))
+        plain_codes, values = _core.encode.objects_by_equality(tuple(map(plain, found)))
+    except TypeError as error:
+        raise InputError(
+            f"a cell is not a number, a text or a set of them ({error}); convert it to one"
+        ) from None
+    codes = _core.encode.remap(codes, plain_codes)
+    if as_numeric(values) is not None:
+        return Column(codes, Values.positions(len(values))).recode(values)
+    _refuse_twins(values)
+    return Column(codes, object_array(values))
+
+
+def _refuse_twins(values: list[Any]) -> None:
+    texts = {value for value in values if isinstance(value, str)}
+    for value in values if texts else ():
+        if isinstance(value, bytes):
+            kind, spellings = "bytes", {value.decode(errors="replace")}
+        elif isinstance(value, int | float):
+            kind, spellings = "a number", {str(value), str(value).removesuffix(".0")}
+        else:
+            continue
+        if texts & spellings:
+            raise InputError(
+                f"{value!r} occurs both as {kind} and as text, which would count as two different "
+                "values; convert the data to one type"
+            )
+
+
+def _encode_array(array: NDArray[Any]) -> Column:
+    data, mask = np.asarray(array, array.dtype.newbyteorder("=")), mask_of(array)
+    if data.dtype.kind in "mM":
+        ticks, gaps = data.view(np.int64), np.isnat(data) if mask is None else np.isnat(data) | mask
+        column = encode(np.ma.MaskedArray(ticks, gaps) if gaps.any() else ticks)
+        return Column(column.codes, column.values.view(data.dtype))
+    if data.dtype.kind == "U":
+        column = encode(data)
+    elif data.dtype.kind == "S":
+        codes, strings = _core.encode.encode_padded_bytes(data)
+        column = Column(codes, Values.decoded(strings, as_text=False))
+    else:
+        raise InputError(f"an array of {data.dtype} cannot hold labels or ids; use numbers or text")
+    if mask is None:
+        return column
+    column.codes[mask] = MISSING
+    return column.compact()
+
+
+def _encode_arrow(column: ArrowColumn) -> Column:
+    kind = column.format
+    if column.is_dictionary:
+        entries = encode(column.dictionary())
+        return _from_dictionary(column.look_up(entries.codes), entries, column.is_ordered)
+    if kind == "n":
+        return Column(np.full(len(column), MISSING, np.uint32), object_array([]))
+    if kind in ("+l", "+L"):
+        elements = encode(column.elements())
+        members = dict(enumerate(to_list(elements.values)))
+        codes, sets = column.sets(elements.codes)
+        packed = (np.frombuffer(s, np.uint32).tolist() for s in sets.decode(None, False))
+        return Column(codes, object_array([frozenset(map(members.get, s)) for s in packed]))
+    if (numbers := column.numbers()) is not None:
+        codes, values = numbers.encode()
+        if kind == "e":
+            return Column(codes, values).recode(values.astype(np.uint16).view(np.float16).tolist())
+        return Column(
+            codes, values.view(f"{'M' if kind[1] in 'sd' else 'm'}8[{_TIME_UNITS[kind[2]]}]")
+        )
+    codes, strings = column.strings()
+    encoded = Column(codes, Values.decoded(strings, as_text=False))
+    if not kind.startswith("d:"):
+        return encoded
+    scale = 10 ** int(kind.split(",")[1])
+    units = (int.from_bytes(value, "little", signed=True) for value in encoded.values)
+    return encoded.recode(unit / scale if unit % scale else unit // scale for unit in units)

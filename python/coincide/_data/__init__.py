@@ -1,0 +1,1 @@
+"""Encoded columns -> the labels of one question, on their scale."""

@@ -1,5 +1,0 @@
-"""Tallies: ratings reduced to what adds up across shards."""
-
-from coincide._tally.tally import Tally, tally_of
-
-__all__ = ["Tally", "tally_of"]
