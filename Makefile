@@ -17,6 +17,7 @@ lint: $(VENV)/.installed $(VENV)/.group-test $(VENV)/.group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 
 bench: $(VENV)/.installed $(VENV)/.group-test

@@ -40,11 +40,17 @@ def test_examples_run(page, monkeypatch):
 @pytest.mark.parametrize("name", with_examples())
 def test_docstring_examples(name, monkeypatch):
     monkeypatch.chdir(ROOT)
-    results = doctest.testmod(
-        importlib.import_module(name), optionflags=doctest.NORMALIZE_WHITESPACE
-    )
-    assert results.attempted > 0
-    assert results.failed == 0
+    module = importlib.import_module(name)
+    source = Path(module.__file__).read_text(encoding="utf-8")
+    runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
+    # By the source, as the public classes say that they belong to `coincide`.
+    for defined in re.findall(r"^(?:def|class) (\w+)", source, re.MULTILINE):
+        for test in doctest.DocTestFinder().find(
+            getattr(module, defined), defined, False, vars(module)
+        ):
+            runner.run(test)
+    assert runner.tries == source.count(">>> ")
+    assert runner.failures == 0
 
 
 def test_links_lead_to_files():

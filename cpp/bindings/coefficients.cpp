@@ -32,7 +32,8 @@ void register_coefficients(py::module_ module) {
       .def(py::init([](const Definition& definition, std::shared_ptr<const Dataset> data) {
         return without_gil([&] { return fit(definition, data); });
       }))
-      .def_readonly("definition", &Fit::definition)
+      .def_property_readonly("data",
+                             [](const Fit& f) { return std::const_pointer_cast<Dataset>(f.data); })
       .def_property_readonly("value", [](const Fit& f) { return f.agreement.value; })
       .def_property_readonly("observed", [](const Fit& f) { return f.agreement.observed; })
       .def_property_readonly("expected", [](const Fit& f) { return f.agreement.expected; })

@@ -1,5 +1,7 @@
 #include "data/dataset.hpp"
 
+#include <numeric>
+
 #include "bindings/common.hpp"
 #include "data/assemble.hpp"
 #include "data/counts.hpp"
@@ -64,10 +66,11 @@ SharedDataset with_clusters(const Dataset& data, const Array<Code>& cluster_of_i
   return std::make_shared<Dataset>(data.source(), std::move(design));
 }
 
-SharedDataset with_mirror(const Dataset& data, const std::vector<Code>& mirror) {
+// For preferences, whose scale says the same backwards with the sides swapped.
+SharedDataset mirrored(const Dataset& data) {
   Design design = data.design();
-  if (mirror.size() != design.n_categories) throw py::value_error("not one a category");
-  design.mirror = mirror;
+  design.mirror.resize(design.n_categories);
+  std::iota(design.mirror.rbegin(), design.mirror.rend(), Code{0});
   return std::make_shared<Dataset>(data.source(), std::move(design));
 }
 
@@ -108,7 +111,7 @@ void register_data(py::module_ module) {
                                                      Design{n_categories, 2});
                   })
       .def("with_clusters", with_clusters)
-      .def("with_mirror", with_mirror)
+      .def("mirrored", mirrored)
       .def("profile_of", profile_of)
       .def("recoded",
            [](const Dataset& data, const Array<Code>& new_codes, size_t n_categories) {
@@ -119,7 +122,9 @@ void register_data(py::module_ module) {
                              [](const Dataset& data) { return data.design().n_raters; })
       .def_property_readonly("has_labels", &Dataset::has_labels)
       .def_property_readonly("has_clusters", &Dataset::has_clusters)
-      .def_property_readonly("mirror", [](const Dataset& data) { return data.design().mirror; })
+      .def_property_readonly("is_condensed",
+                             [](const Dataset& data) { return data.design().moments != nullptr; })
+      .def("require_items", &Dataset::require_items)
       .def("totals",
            [](const Dataset& data) {
              const Totals totals = without_gil([&] { return data.totals(); });

@@ -104,16 +104,10 @@ void register_profiles(py::module_ module) {
 
 void register_groups(py::module_ module) {
   PYBIND11_NUMPY_DTYPE(GroupEstimate, n_items, n_labels, value, low, high, has_labels);
-  module.def("estimate_groups", [](const Fit& whole, const Array<Code>& groups, size_t n_groups,
-                                   std::pair<double, double> range, double open_below,
-                                   const std::optional<Array<double>>& scores, double level) {
-    return array_from([&] {
-      return estimate_groups(whole, view(groups), n_groups, {range.first, range.second}, open_below,
-                             view(scores), level);
-    });
-  });
-  module.def("fit_groups", [](const Fit& whole, const Array<Code>& groups, size_t n) {
-    return without_gil([&] { return fit_groups(whole, view(groups), n); });
+  module.def("estimate_groups", [](const Fit& whole, const Traits& traits,
+                                   const Array<Code>& groups, size_t n_groups, double level) {
+    return array_from(
+        [&] { return estimate_groups(whole, traits, view(groups), n_groups, level); });
   });
   module.def("codes_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
     auto used = without_gil([&] { return store_rows(codes_by_group(data, view(groups), n)); });

@@ -35,6 +35,10 @@ void register_distances(py::module_ module) {
       .def_static("matrix", from_scores(matrix_distance))
       .def_static("jaccard", from_sets(jaccard_distance))
       .def_static("masi", from_sets(masi_distance))
+      .def("uniform_disagreement",
+           [](const Distance& self) {
+             return without_gil([&] { return uniform_disagreement(self); });
+           })
       .def_property_readonly("largest", &Distance::largest);
 }
 

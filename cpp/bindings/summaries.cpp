@@ -1,10 +1,8 @@
 #include "bindings/common.hpp"
-#include "coefficients/fit.hpp"
 #include "data/stored.hpp"
-#include "inference/confidence.hpp"
 #include "summaries/combine.hpp"
+#include "summaries/condense.hpp"
 #include "summaries/id_hashes.hpp"
-#include "summaries/score_moments.hpp"
 
 namespace coincide::bindings {
 namespace {
@@ -78,24 +76,37 @@ Buffer<std::uint8_t> labelled_items(const Dataset& data) {
   return labelled;
 }
 
-// The model's coefficient at other sums. Its rows are still the model's.
-Fit with_sums(Fit model, const Array<double>& sums, Count n_items, Count n_labels,
-              Count most_labels) {
-  if (view(sums).size() != model.items->n_sums()) throw py::value_error("not the model's sums");
-  model.totals = {copy_of(sums), n_items, n_labels, most_labels};
-  model.agreement = model.items->evaluate(model.totals.sums);
-  return model;
+SharedDataset holding(const ScoreMoments& moments) {
+  Design design{moments.low < moments.high ? size_t{2} : size_t{1}};
+  design.moments = std::make_shared<const ScoreMoments>(moments);
+  return std::make_shared<Dataset>(share(Profiles{}), std::move(design));
 }
 
-// `tails` has the arguments of tails_of.
-ConfidenceCurve curve_from_moments(double value, double n, double squares, double cubes,
-                                   std::pair<double, double> range,
-                                   std::array<std::array<double, 3>, 3> tails) {
-  const auto sums = [&](size_t i) { return PowerSums{tails[i][0], tails[i][1], tails[i][2]}; };
-  ConfidenceCurve curve(value, {.n = n, .squares = squares, .cubes = cubes},
-                        {range.first, range.second});
-  curve.allow_for(tails_of(sums(0), sums(1), sums(2)));
-  return curve;
+const ScoreMoments& moments_in(const Dataset& data) {
+  if (!data.design().moments) throw py::value_error("not condensed");
+  return *data.design().moments;
+}
+
+void register_moments(py::module_ module) {
+  module.def("condense", [](const Dataset& data, const Array<double>& scores) {
+    return holding(without_gil([&] { return condense(data, view(scores)); }));
+  });
+  module.def("add_moments", [](const std::vector<SharedDataset>& parts) {
+    std::vector<ScoreMoments> moments;
+    for (const SharedDataset& part : parts) moments.push_back(moments_in(*part));
+    return holding(add_moments(moments));
+  });
+  module.def("store_moments", [](const Dataset& data) {
+    const ScoreMoments& moments = moments_in(data);
+    return py::make_tuple(to_numpy(pack_products(moments)), moments.origin, moments.low,
+                          moments.high);
+  });
+  module.def("restore_moments", [](const Array<double>& products, double origin, double low,
+                                   double high, bool clustered) {
+    ScoreMoments moments{origin, low, high, clustered};
+    unpack_products(view(products), moments);
+    return holding(moments);
+  });
 }
 
 }  // namespace
@@ -123,20 +134,7 @@ void register_summaries(py::module_ module) {
   module.def("hash_strings", [](const Strings& strings) {
     return to_numpy(without_gil([&] { return hash_strings(strings); }));
   });
-  module.def("feature_products", [](const Dataset& data, const Array<double>& deviations) {
-    return to_numpy(without_gil([&] {
-      return feature_products(*data.rows<LabelCount>(), data.clusters<LabelCount>().get(),
-                              view(deviations));
-    }));
-  });
-  module.def("with_sums", with_sums);
-  module.def("curve_from_moments", curve_from_moments);
-  module.def("gradient", [](const Fit& fit, bool published) {
-    Buffer<double> gradient(fit.totals.sums.size(), 0.0);
-    if (published) fit.items->published_gradient(fit.totals.sums, gradient);
-    if (!published) fit.items->evaluate(fit.totals.sums, gradient);
-    return to_numpy(std::move(gradient));
-  });
+  register_moments(module);
 }
 
 }  // namespace coincide::bindings

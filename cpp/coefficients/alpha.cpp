@@ -55,6 +55,12 @@ class Alpha final : public AlphaBase {
     terms.add(0, within / static_cast<double>(n_labels_in(profile) - 1));
   }
 
+  bool add_feature_terms(const Features& f, Terms& terms) const override {
+    terms.add(0, 2 * (f[Feature::within] + f[Feature::variance]));  // 2 m W / (m - 1)
+    return margin_.add_moments(f[Feature::size], f[Feature::sum],
+                               f[Feature::between] + f[Feature::within], terms);
+  }
+
  private:
   AlphaParts measure(Sums sums, double correction, Gradient gradient) const override {
     const auto [n, pairs] = margin_.measure(sums);

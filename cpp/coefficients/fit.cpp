@@ -1,8 +1,32 @@
 #include "coefficients/fit.hpp"
 
+#include <cmath>
+
 #include "coefficients/regroup.hpp"
 
 namespace coincide {
+namespace {
+
+Fit fit_moments(Definition definition, std::shared_ptr<const Dataset> data) {
+  const Features f = data->design().moments->totals();
+  const auto* binder = std::get_if<Binder<LabelCount>>(&definition.bind);
+  SharedStatistic statistic = binder ? (*binder)(share(Profiles{})) : nullptr;
+  Terms terms;
+  if (!statistic || !statistic->add_feature_terms(f, terms)) data->require_items();
+  const double singles = takes_single_scores(*statistic) ? f[Feature::single] : 0;
+  const auto count = [&](size_t sum) { return static_cast<Count>(std::llround(f[sum] + singles)); };
+  Summed totals{Buffer<double>(statistic->n_sums(), 0.0), count(Feature::item),
+                count(Feature::size)};
+  for (const Term& term : terms) totals.sums[term.sum] += term.amount;
+  // At most the largest item's size, and equal to the mean size only if all are.
+  const Count n_labels = std::max<Count>(totals.n_labels, 1);
+  totals.most_labels = (count(Feature::squared_size) + n_labels - 1) / n_labels;
+  const Agreement agreement = statistic->evaluate(totals.sums);
+  return {std::move(definition), std::move(data), std::move(statistic), std::move(totals),
+          agreement};
+}
+
+}  // namespace
 
 Summed sum_rows(const Summands& statistic) {
   const size_t n_sums = statistic.n_sums();
@@ -46,12 +70,14 @@ Summed sum_rows(const Summands& statistic) {
 }
 
 SharedStatistic Fit::units() const {
+  data->require_items();
   return std::visit(
       [&]<class Entry>(const Binder<Entry>&) { return by_cluster(items, data->clusters<Entry>()); },
       definition.bind);
 }
 
 Fit fit(Definition definition, std::shared_ptr<const Dataset> data) {
+  if (data->design().moments) return fit_moments(std::move(definition), std::move(data));
   if (auto folded = data->folded()) data = std::move(folded);
   SharedStatistic items = std::visit(
       [&]<class Entry>(const Binder<Entry>& binder) {
@@ -63,12 +89,12 @@ Fit fit(Definition definition, std::shared_ptr<const Dataset> data) {
   return {std::move(definition), std::move(data), std::move(items), std::move(totals), agreement};
 }
 
-Count count_rows(const Statistic& statistic) {
-  Count total = 0;
-  for (size_t row = 0; row < statistic.n_rows(); ++row) {
-    if (statistic.n_labels(row)) total += statistic.weight(row);
-  }
-  return total;
+bool takes_single_scores(const Statistic& statistic) {
+  Features single{};
+  single[Feature::single] = 1;
+  Terms terms;
+  statistic.add_feature_terms(single, terms);
+  return std::any_of(terms.begin(), terms.end(), [](const Term& term) { return term.amount != 0; });
 }
 
 }  // namespace coincide

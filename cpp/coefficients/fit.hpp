@@ -28,7 +28,7 @@ struct Fit {
 
 Fit fit(Definition definition, std::shared_ptr<const Dataset> data);
 
-// The weighted number of rows that the statistic uses.
-Count count_rows(const Statistic& statistic);
+// Whether a statistic that is linear in the Features counts items with one score.
+bool takes_single_scores(const Statistic& statistic);
 
 }  // namespace coincide

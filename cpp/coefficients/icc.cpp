@@ -17,6 +17,9 @@ class Icc final : public Statistic {
   Count n_labels(size_t row) const override { return anova->n_labels(row); }
   size_t n_sums() const override { return anova->n_sums(); }
   void add_terms(size_t row, Terms& terms) const override { anova->add_terms(row, terms); }
+  bool add_feature_terms(const Features& features, Terms& terms) const override {
+    return anova->add_feature_terms(features, terms);
+  }
 
   Agreement evaluate(Sums sums, Gradient gradient) const override {
     std::fill(gradient.begin(), gradient.end(), 0.0);
@@ -70,6 +73,11 @@ Fit with_form(const Fit& fit, IccForm form) {
   other.items = std::make_shared<Icc>(known.anova, known.scores, form);
   other.agreement = other.items->evaluate(other.totals.sums);
   return other;
+}
+
+std::optional<IccForm> icc_form(const Fit& fit) {
+  const auto* known = dynamic_cast<const Icc*>(fit.items.get());
+  return known ? std::optional(known->form) : std::nullopt;
 }
 
 AnovaTable anova_table(const Fit& fit) {

@@ -19,6 +19,9 @@ struct IccForm {
 
 Definition icc(Scores scores, IccForm form);
 
+// Nothing for the fit of another coefficient.
+std::optional<IccForm> icc_form(const Fit& fit);
+
 // These take the fit of an ICC. Another form of the same analysis, one-way or two-way, needs no
 // pass over the data.
 Fit with_form(const Fit& fit, IccForm form);

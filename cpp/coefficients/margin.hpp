@@ -32,10 +32,18 @@ class Margin {
       squares += copies * x * x;
     }
     if (n > 64) return add(profile, 1, terms), distance_->within(profile);
-    terms.add(first_, n);
-    terms.add(first_ + 1, sum + n * shift);
-    terms.add(first_ + 2, squares + shift * (2 * sum + n * shift));
+    add_moments(n, sum + n * shift, squares + shift * (2 * sum + n * shift), terms);
     return 2 * (n * squares - sum * sum);
+  }
+
+  // The same for scores that are known by their moments about any origin. False unless the
+  // distance is a squared difference.
+  bool add_moments(double n, double sum, double squares, Terms& terms) const {
+    if (scores_.empty()) return false;
+    terms.add(first_, n);
+    terms.add(first_ + 1, sum);
+    terms.add(first_ + 2, squares);
+    return true;
   }
 
   const Distance& distance() const { return *distance_; }

@@ -34,6 +34,16 @@ class OneWay final : public AnovaOf<LabelCount> {
     terms.add(kWithin, squares);
   }
 
+  bool add_feature_terms(const Features& f, Terms& terms) const override {
+    terms.add(kItems, f[Feature::item] + f[Feature::single]);
+    terms.add(kScores, f[Feature::size] + f[Feature::single]);
+    terms.add(kSquaredSizes, f[Feature::squared_size] + f[Feature::single]);
+    terms.add(kTotal, f[Feature::sum] + f[Feature::single_sum]);
+    terms.add(kSquaredMeans, f[Feature::between] + f[Feature::single_square]);
+    terms.add(kWithin, f[Feature::within]);
+    return true;
+  }
+
   AnovaTable table(Sums sums) const override {
     const double n = sums[kScores], df_items = sums[kItems] - 1, df_within = n - sums[kItems];
     const double within = df_within > 0 ? sums[kWithin] / df_within : kUndefined;

@@ -1,7 +1,5 @@
 // The kappas whose chance term needs no rater identity. With gaps, a category's share is the mean
 // over items of its share of the item's labels (Gwet 2014, chapter 2).
-#include <numeric>
-
 #include "coefficients/definitions.hpp"
 #include "coefficients/kappa.hpp"
 #include "coefficients/margin.hpp"
@@ -9,15 +7,6 @@
 
 namespace coincide {
 namespace {
-
-// The mean scaled distance between two categories drawn uniformly.
-double uniform_disagreement(const Distance& distance) {
-  const size_t n = distance.n_categories();
-  Buffer<double> ones(n, 1.0), spreads(n);
-  distance.spread(distance.all_codes(), ones.data(), spreads.data());
-  const auto q = static_cast<double>(n);
-  return std::accumulate(spreads.begin(), spreads.end(), 0.0) / (q * q) / distance.largest();
-}
 
 // Percent agreement (De = 1), and Brennan and Prediger (1981).
 class FixedChance final : public Kappa<LabelCount> {

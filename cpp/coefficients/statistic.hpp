@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "data/rows.hpp"
+#include "data/score_moments.hpp"
 
 namespace coincide {
 
@@ -66,6 +67,9 @@ class Summands {
 
   // Adds what all the rows add and returns true, if it knows a quicker way than row by row.
   virtual bool add_all_rows(std::span<double>) const { return false; }
+
+  // Appends what scores with these features add and returns true, if the terms are linear in them.
+  virtual bool add_feature_terms(const Features&, Terms&) const { return false; }
 };
 
 // A coefficient bound to weighted rows.

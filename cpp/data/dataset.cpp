@@ -44,6 +44,20 @@ bool Dataset::has_labels() const {
   return std::visit([](const auto& source) { return holds_labels(unwrap(source)); }, source_);
 }
 
+bool Dataset::has_clusters() const {
+  if (design_.moments) return design_.moments->clustered;
+  return design_.clusters || !design_.cluster_of_item.empty();
+}
+
+void Dataset::require_items() const {
+  if (!design_.moments) return;
+  throw InputError(
+      "this tally is condensed: of its continuous scores it keeps only what "
+      "krippendorff_alpha(tally, 'interval'), icc(tally, '1,1'), icc(tally, '1,k') and their "
+      "analytic intervals need. For anything else use Ratings, or round the scores before "
+      "tallying");
+}
+
 const SharedRows<Label>& Dataset::items() const {
   if (const auto* items = std::get_if<SharedRows<Label>>(&source_)) return *items;
   const auto* grid = std::get_if<Grid>(&source_);
@@ -97,6 +111,7 @@ const Tallied<Label>& Dataset::indexed() const {
 
 template <>
 const SharedRows<LabelCount>& Dataset::rows() const {
+  require_items();
   return std::get<Forms<LabelCount>>(forms_).rows.get([&] {
     if (const auto& patterns = grid_patterns()) {
       return tally_profiles(*patterns, design_.n_categories).rows;
@@ -141,6 +156,13 @@ std::shared_ptr<const Dataset> Dataset::folded() const {
 }
 
 Totals Dataset::totals() const {
+  if (design_.moments) {
+    const Features f = design_.moments->totals();
+    const auto with_singles = [&](size_t sum) {
+      return static_cast<Count>(std::llround(f[sum] + f[Feature::single]));
+    };
+    return {with_singles(Feature::item), with_singles(Feature::size)};
+  }
   const auto* items = std::get_if<SharedRows<Label>>(&source_);
   return items ? totals_of(**items) : totals_of(*rows<LabelCount>());
 }

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <variant>
 
+#include "data/score_moments.hpp"
 #include "data/tally.hpp"
 #include "platform/lazy.hpp"
 
@@ -21,6 +22,9 @@ struct Design {
 
   // For pairwise preferences: the label that says the same with the two sides swapped.
   std::vector<Code> mirror{};
+
+  // All that a condensed tally holds; its source is then empty.
+  std::shared_ptr<const ScoreMoments> moments{};
 };
 
 struct Totals {
@@ -40,7 +44,9 @@ class Dataset {
   const Design& design() const { return design_; }
   size_t n_item_ids() const;
   bool has_labels() const;
-  bool has_clusters() const { return design_.clusters || !design_.cluster_of_item.empty(); }
+  bool has_clusters() const;
+  // Throws for a condensed tally, saying what it can still do.
+  void require_items() const;
 
   // One row an item id. Throws for counts, which have no single labels. A table's rows are
   // weighted.

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "data/buckets.hpp"
 #include "data/read_ahead.hpp"
-#include "diagnostics/buckets.hpp"
 
 namespace coincide {
 namespace {

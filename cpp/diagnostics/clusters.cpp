@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "diagnostics/buckets.hpp"
+#include "data/buckets.hpp"
 
 namespace coincide {
 namespace {

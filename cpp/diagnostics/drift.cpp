@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "diagnostics/buckets.hpp"
+#include "data/buckets.hpp"
 #include "diagnostics/clusters.hpp"
 #include "diagnostics/crosstab.hpp"
 #include "diagnostics/tail.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "diagnostics/buckets.hpp"
+#include "data/buckets.hpp"
 #include "diagnostics/crosstab.hpp"
 
 namespace coincide {
@@ -94,9 +94,12 @@ class GroupData {
   Renumbering ids_;  // of profiles if merges_, else of clusters
 };
 
-// use(group, fit) for each group that has labels, from several threads.
-template <class Use>
-void for_each_fit(const Fit& whole, std::span<const Code> group_of_item, size_t n_groups, Use use) {
+}  // namespace
+
+Buffer<GroupEstimate> estimate_groups(const Fit& whole, const Traits& traits,
+                                      std::span<const Code> group_of_item, size_t n_groups,
+                                      double confidence_level) {
+  Buffer<GroupEstimate> results(n_groups, {0, 0, kUndefined, kUndefined, kUndefined, false});
   const Rows<ItemId> members = members_of(*whole.data, group_of_item, n_groups);
   // An interval on even a few small groups is worth a thread.
   const Split split = split_buckets(n_groups, members.entries.size() + kHeavyGrain * n_groups / 4);
@@ -104,37 +107,18 @@ void for_each_fit(const Fit& whole, std::span<const Code> group_of_item, size_t 
     GroupData data(whole);
     for (size_t group = begin; group < end; ++group) {
       checkpoint();
-      if (!members[group].empty()) use(group, fit(whole.definition, data.of(members[group])));
+      if (members[group].empty()) continue;
+      const Intervals own(fit(whole.definition, data.of(members[group])), traits);
+      const auto [low, high] = own.over_items(confidence_level);
+      results[group] = {static_cast<std::int64_t>(own.fit().totals.n_rows),
+                        static_cast<std::int64_t>(own.fit().totals.n_labels),
+                        own.fit().agreement.value,
+                        low,
+                        high,
+                        true};
     }
   });
-}
-
-}  // namespace
-
-Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
-                                      size_t n_groups, Range range, double open_below,
-                                      std::span<const double> scores, double confidence_level) {
-  Buffer<GroupEstimate> results(n_groups, {0, 0, kUndefined, kUndefined, kUndefined, false});
-  for_each_fit(whole, group_of_item, n_groups, [&](size_t group, const Fit& own) {
-    const double value = own.agreement.value;
-    const Range own_range{value < open_below ? -HUGE_VAL : range.low, range.high};
-    const auto [low, high] = confidence_curve(own, own_range, scores).interval(confidence_level);
-    results[group] = {static_cast<std::int64_t>(own.totals.n_rows),
-                      static_cast<std::int64_t>(own.totals.n_labels),
-                      value,
-                      low,
-                      high,
-                      true};
-  });
   return results;
-}
-
-std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const Code> group_of_item,
-                                             size_t n_groups) {
-  std::vector<std::shared_ptr<Fit>> fits(n_groups);
-  for_each_fit(whole, group_of_item, n_groups,
-               [&](size_t group, Fit own) { fits[group] = std::make_shared<Fit>(std::move(own)); });
-  return fits;
 }
 
 Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnostics/comparisons.hpp"
-#include "inference/confidence.hpp"
+#include "inference/intervals.hpp"
 
 namespace coincide {
 
@@ -12,15 +12,10 @@ struct GroupEstimate {
   bool has_labels;
 };
 
-// Each is what the definition and the default interval give on the group's items alone. The
-// range has no lower end for a value under `open_below`.
-Buffer<GroupEstimate> estimate_groups(const Fit& whole, std::span<const Code> group_of_item,
-                                      size_t n_groups, Range range, double open_below,
-                                      std::span<const double> scores, double confidence_level);
-
-// For a coefficient that has an interval of its own. Null for a group without labels.
-std::vector<std::shared_ptr<Fit>> fit_groups(const Fit& whole, std::span<const Code> group_of_item,
-                                             size_t n_groups);
+// Each is what the definition and the default interval give on the group's items alone.
+Buffer<GroupEstimate> estimate_groups(const Fit& whole, const Traits& traits,
+                                      std::span<const Code> group_of_item, size_t n_groups,
+                                      double confidence_level);
 
 // One row a group, of the codes that it uses and on how many items.
 Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups);

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <utility>
 
+#include "data/buckets.hpp"
 #include "data/rater_planes.hpp"
-#include "diagnostics/buckets.hpp"
 #include "diagnostics/crosstab.hpp"
 #include "platform/compiler.hpp"
 
@@ -30,25 +30,25 @@ class Overlaps {
   // Fills the crosstab for each partner in turn, and calls done(partner).
   template <class Done>
   void compare(RaterId rater, Crosstab& crosstab, Done done) {
-    const auto met = of(rater);
-    for (auto meeting = met.begin(); meeting != met.end();) {
-      const RaterId partner = meeting->rater;
+    const auto shared = of(rater);
+    for (auto item = shared.begin(); item != shared.end();) {
+      const RaterId partner = item->rater;
       crosstab.clear();
-      for (; meeting != met.end() && meeting->rater == partner; ++meeting) {
-        crosstab.add(meeting->own, meeting->other, 1);
+      for (; item != shared.end() && item->rater == partner; ++item) {
+        crosstab.add(item->own, item->other, 1);
       }
       done(partner);
     }
   }
 
  private:
-  struct Meeting {
+  struct SharedItem {
     RaterId rater;
     Code own, other;
   };
 
   // Ordered by the other rater, and only with those who reach the minimum.
-  std::span<const Meeting> of(RaterId rater) {
+  std::span<const SharedItem> of(RaterId rater) {
     const auto own = by_rater_[rater];
     if (own.size() < min_overlap_) return {};
     size_t n_labels = 0;
@@ -59,8 +59,8 @@ class Overlaps {
         own.begin(), own.end(), [](OwnLabel a, OwnLabel b) { return a.size() < b.size(); });
     if (min_overlap_ < 2 || huge->size() < 8 * (n_labels - huge->size())) huge = nullptr;
 
-    met_.resize(std::max(met_.size(), (huge ? 2 * (n_labels - huge->size()) : n_labels) + 1));
-    Meeting* end = met_.data();
+    shared_.resize(std::max(shared_.size(), (huge ? 2 * (n_labels - huge->size()) : n_labels) + 1));
+    SharedItem* end = shared_.data();
     for (size_t i = 0; i < own.size(); ++i) {
       if (i + 12 < own.size()) {
         prefetch(labels_ + own[i + 12].begin);
@@ -73,28 +73,28 @@ class Overlaps {
       }
     }
     if (huge) end = look_up(*huge, end);
-    return sort_by_rater({met_.data(), end});
+    return sort_by_rater({shared_.data(), end});
   }
 
-  Meeting* look_up(const OwnLabel& huge, Meeting* end) {
-    const std::span<const Meeting> found(met_.data(), end);
-    for (const Meeting& meeting : found) {
-      if (counts_[meeting.rater]++) continue;
-      const auto theirs = by_rater_[meeting.rater];
+  SharedItem* look_up(const OwnLabel& huge, SharedItem* end) {
+    const std::span<const SharedItem> found(shared_.data(), end);
+    for (const SharedItem& item : found) {
+      if (counts_[item.rater]++) continue;
+      const auto theirs = by_rater_[item.rater];
       const auto label = std::partition_point(
           theirs.begin(), theirs.end(), [&](OwnLabel other) { return other.begin < huge.begin; });
       if (label != theirs.end() && label->begin == huge.begin) {
-        *end++ = {meeting.rater, huge.code, label->code};
+        *end++ = {item.rater, huge.code, label->code};
       }
     }
-    for (const Meeting& meeting : found) counts_[meeting.rater] = 0;
+    for (const SharedItem& item : found) counts_[item.rater] = 0;
     return end;
   }
 
-  std::span<const Meeting> sort_by_rater(std::span<const Meeting> met) {
+  std::span<const SharedItem> sort_by_rater(std::span<const SharedItem> shared) {
     partners_.clear();
-    for (const Meeting& meeting : met) {
-      if (++counts_[meeting.rater] == min_overlap_) partners_.push_back(meeting.rater);
+    for (const SharedItem& item : shared) {
+      if (++counts_[item.rater] == min_overlap_) partners_.push_back(item.rater);
     }
     std::sort(partners_.begin(), partners_.end());
     size_t size = 0;  // a partner's count becomes min_overlap_ + their next place
@@ -102,11 +102,11 @@ class Overlaps {
       size += std::exchange(counts_[partner], size + min_overlap_);
     }
     sorted_.resize(size);
-    for (const Meeting& meeting : met) {
-      size_t& count = counts_[meeting.rater];
-      if (count >= min_overlap_) sorted_[count++ - min_overlap_] = meeting;
+    for (const SharedItem& item : shared) {
+      size_t& count = counts_[item.rater];
+      if (count >= min_overlap_) sorted_[count++ - min_overlap_] = item;
     }
-    for (const Meeting& meeting : met) counts_[meeting.rater] = 0;
+    for (const SharedItem& item : shared) counts_[item.rater] = 0;
     return sorted_;
   }
 
@@ -115,7 +115,7 @@ class Overlaps {
   size_t min_overlap_;
   Buffer<size_t> counts_;  // by rater; 0 between uses
   Buffer<RaterId> partners_;
-  Buffer<Meeting> met_, sorted_;
+  Buffer<SharedItem> shared_, sorted_;
 };
 
 // The same where most raters overlap.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "diagnostics/buckets.hpp"
+#include "data/buckets.hpp"
 
 namespace coincide {
 

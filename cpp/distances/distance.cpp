@@ -87,4 +87,12 @@ double Distance::within(std::span<const Label> labels) const {
   return with_inlined(*this, [&](auto distance) { return over_pairs(0.0, distance); });
 }
 
+double uniform_disagreement(const Distance& distance) {
+  const size_t n = distance.n_categories();
+  Buffer<double> ones(n, 1.0), spreads(n);
+  distance.spread(distance.all_codes(), ones.data(), spreads.data());
+  const auto q = static_cast<double>(n);
+  return std::accumulate(spreads.begin(), spreads.end(), 0.0) / (q * q) / distance.largest();
+}
+
 }  // namespace coincide

@@ -51,4 +51,7 @@ class Distance {
 
 using SharedDistance = std::shared_ptr<const Distance>;
 
+// The mean distance between two categories drawn uniformly, over the largest.
+double uniform_disagreement(const Distance& distance);
+
 }  // namespace coincide

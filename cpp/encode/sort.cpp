@@ -60,9 +60,9 @@ int sort_by_digits(KeyedIndex*& pairs, KeyedIndex*& spare, size_t n, const Sprea
   for (size_t i = 0; i < n; ++i) {
     for (size_t d = 0; d < 3; ++d) ++counts[d * radix + digit(pairs[i].key, shifts[d])];
   }
-  size_t n_meetings = 0;  // on the first digit; the second will part all but one in `radix`
-  for (size_t i = 0; i < radix; ++i) n_meetings += size_t{counts[i]} * counts[i];
-  const bool two_will_do = n_digits == 3 && 8 * n_meetings < n * radix;
+  size_t n_collisions = 0;  // on the first digit; the second will part all but one in `radix`
+  for (size_t i = 0; i < radix; ++i) n_collisions += size_t{counts[i]} * counts[i];
+  const bool two_will_do = n_digits == 3 && 8 * n_collisions < n * radix;
 
   const int last = n_digits - 1 - two_will_do;
   for (int d = last; d >= 0; --d, std::swap(pairs, spare)) {

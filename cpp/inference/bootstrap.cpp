@@ -73,9 +73,9 @@ struct Plan {
 };
 
 // One segment's terms, ready to be drawn from.
-class Urn {
+class SegmentTerms {
  public:
-  Urn(const Statistic& statistic, const Plan& plan) : statistic_(statistic), plan_(plan) {}
+  SegmentTerms(const Statistic& statistic, const Plan& plan) : statistic_(statistic), plan_(plan) {}
 
   void fill(const Segment& segment) {
     members_ = std::span(plan_.members).subspan(segment.begin, segment.end - segment.begin);
@@ -138,18 +138,18 @@ void run_batch(const Statistic& statistic, const Plan& plan, std::uint64_t seed,
   for (size_t i = 0; i < n; ++i) streams.emplace_back(seed, first + i);
   std::vector<Count> draws_left(n, plan.n_items), draws(n);
   Buffer<double> sums(n * plan.width, 0.0);
-  const auto urn = std::make_unique<Urn>(statistic, plan);
+  const auto terms = std::make_unique<SegmentTerms>(statistic, plan);
 
   Count items_left = plan.n_items;
   for (const Segment& segment : plan.segments) {
     checkpoint();
-    urn->fill(segment);
+    terms->fill(segment);
     const double share = static_cast<double>(segment.n_items) / static_cast<double>(items_left);
     items_left -= segment.n_items;
     for (size_t i = 0; i < n; ++i) draws[i] = binomial(streams[i], draws_left[i], share);
     for (size_t i = 0; i < n; ++i) {
       draws_left[i] -= draws[i];
-      urn->draw(streams[i], draws[i], &sums[i * plan.width]);
+      terms->draw(streams[i], draws[i], &sums[i * plan.width]);
     }
   }
   const bool slow = statistic.cost() > 10'000;

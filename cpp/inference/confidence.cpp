@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "inference/normal.hpp"
+#include "inference/quantiles.hpp"
 
 namespace coincide {
 namespace {
@@ -25,6 +25,19 @@ constexpr double kUnseenLead = 2;
 
 constexpr double kFarthestDrawn = 2.88;  // as a normal deviate; four draws lie beyond it
 
+// Clusters of unequal sizes s are worth (sum s^2)^2 / sum s^4 equal ones at the least. The last
+// sum is not kept, and is about (sum s^3)^2 / sum s^2.
+ConfidenceCurve condensed_curve(const Fit& fit, const ScoreMoments& moments, Range range) {
+  Features n_items{};
+  n_items[Feature::item] = 1;
+  const PowerSums sizes = moments.power_sums(n_items);
+  Moments influence = influence_moments(fit, Linearisation::exact);
+  influence.n = std::pow(sizes.second, 3) / (sizes.third * sizes.third);
+  ConfidenceCurve curve(fit.agreement.value, influence, range);
+  curve.allow_for(tails_of(moments));
+  return curve;
+}
+
 double quantile(Buffer<double> values, double share) {
   const auto rank = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
   std::nth_element(values.begin(), values.begin() + rank, values.end());
@@ -39,8 +52,8 @@ double skewed_deviate(double z, double skewness) {
 
 }  // namespace
 
-// A guest's weight is exponential, with the moments 1, 2 and 6.
-void ConfidenceCurve::Pull::add(double chance, double distance) {
+// A pseudo-item's weight is exponential, with the moments 1, 2 and 6.
+void ConfidenceCurve::PriorInfluence::add(double chance, double distance) {
   mean += chance * distance;
   square += chance * 2 * distance * distance;
   cube += chance * 6 * distance * distance * distance;
@@ -58,13 +71,13 @@ ConfidenceCurve::ConfidenceCurve(const Units& units, Sums sums, Range range, Rul
   const Statistic& statistic = *units.statistic;
   const Buffer<double> influence = influences(statistic, sums);
   observed_ = central_moments(statistic, influence);
-  const auto guests = invite(statistic, influence);
-  if (variance() == 0 && guests[0].empty()) {
+  const auto pseudo_items = choose_pseudo_items(statistic, influence);
+  if (variance() == 0 && pseudo_items[0].empty()) {
     allow_for_unseen_disagreement();
   } else if (n_units_ < kEnoughForMoments.n_units ||
              n_informative() < kEnoughForMoments.n_informative ||
              10 * prior_variance() > variance()) {
-    draws_ = dirichlet_draws(statistic, guests);
+    draws_ = dirichlet_draws(statistic, pseudo_items);
   }
 }
 
@@ -73,35 +86,35 @@ ConfidenceCurve::ConfidenceCurve(double value, const Moments& observed, Range ra
   if (variance() == 0) allow_for_unseen_disagreement();
 }
 
-// Each side's guests are the pseudo-units that pull its way, in proportion to their pull.
-BothSides<std::vector<Guest>> ConfidenceCurve::invite(const Statistic& statistic,
-                                                      std::span<const double> influence) {
-  const auto pull = [&](size_t row) { return influence[row] - observed_.mean; };
+// Each limit takes the pseudo-items whose influence points its way, in proportion to its size.
+BothSides<std::vector<PseudoItem>> ConfidenceCurve::choose_pseudo_items(
+    const Statistic& statistic, std::span<const double> influence) {
+  const auto centred = [&](size_t row) { return influence[row] - observed_.mean; };
   size_t first = statistic.n_rows();
   double strongest = 0;
   while (first > 0 && statistic.weight(first - 1) == 0) {
-    strongest = std::max(strongest, std::abs(pull(--first)));
+    strongest = std::max(strongest, std::abs(centred(--first)));
   }
-  BothSides<std::vector<Guest>> guests;
+  BothSides<std::vector<PseudoItem>> pseudo_items;
   BothSides<double> totals{};
   for (size_t row = first; row < statistic.n_rows(); ++row) {
-    if (!(std::abs(pull(row)) > 1e-12 * strongest)) continue;  // less is rounding alone
-    const size_t side = pull(row) > 0;
-    guests[side].push_back({row, std::abs(pull(row))});
-    totals[side] += guests[side].back().chance;
+    if (!(std::abs(centred(row)) > 1e-12 * strongest)) continue;  // less is rounding alone
+    const size_t side = centred(row) > 0;
+    pseudo_items[side].push_back({row, std::abs(centred(row))});
+    totals[side] += pseudo_items[side].back().chance;
   }
   for (const size_t side : {0, 1}) {
-    for (Guest& guest : guests[side]) {
-      guest.chance *= rules_.guest_chance[side] / totals[side];
-      prior_[side].add(guest.chance, std::abs(pull(guest.row)));
+    for (PseudoItem& pseudo_item : pseudo_items[side]) {
+      pseudo_item.chance *= rules_.pseudo_item_chance[side] / totals[side];
+      prior_[side].add(pseudo_item.chance, std::abs(centred(pseudo_item.row)));
     }
   }
-  return guests;
+  return pseudo_items;
 }
 
 // No pseudo-item can disagree on a scale of one category, though the next real item may.
 void ConfidenceCurve::allow_for_unseen_disagreement() {
-  prior_[0].add(rules_.guest_chance[0], std::clamp(value_ - range_.low, 0.0, 2.0) / n_units_);
+  prior_[0].add(rules_.pseudo_item_chance[0], std::clamp(value_ - range_.low, 0.0, 2.0) / n_units_);
 }
 
 double ConfidenceCurve::n_informative() const {
@@ -114,7 +127,7 @@ bool ConfidenceCurve::is_thin() const {
 }
 
 // The draws repeat the estimate's own bias, which a shift of the quantile takes back out.
-double ConfidenceCurve::reach_by_draws(size_t side, double z) const {
+double ConfidenceCurve::margin_by_draws(size_t side, double z) const {
   const double outward = side ? 1 : -1;
   const double bias = draws_->deviation > 1e-12 ? (value_ - draws_->mean) / draws_->deviation : 0;
   const double wanted = rules_.corrects_bias ? z + outward * bias : z;
@@ -125,8 +138,8 @@ double ConfidenceCurve::reach_by_draws(size_t side, double z) const {
   return outward * (limit - value_) + (wanted - drawn) * slope;
 }
 
-double ConfidenceCurve::reach_by_moments(size_t side, double z) const {
-  const Pull& prior = prior_[side];
+double ConfidenceCurve::margin_by_moments(size_t side, double z) const {
+  const PriorInfluence& prior = prior_[side];
   const double total = variance() * n_units_ / (n_units_ - 1) + prior.variance();
   if (!(total > 0)) return 0;
   const double third = (side ? 2 : -2) * observed_.cubes + prior.third_cumulant();
@@ -135,16 +148,16 @@ double ConfidenceCurve::reach_by_moments(size_t side, double z) const {
 
 // The raters agree on the unseen item for the upper limit, and are at chance for the lower. Its
 // effect on log(1 - value) joins the margin's in quadrature.
-double ConfidenceCurve::with_tails(size_t side, double z, double reach) const {
+double ConfidenceCurve::with_tails(size_t side, double z, double margin) const {
   const double share = kUnseenLead * z * (side ? tails_.spread : tails_.disagreement);
   const double rest = 1 - value_, outward = side ? -1 : 1;
   const double effect = std::log1p(share) - (side ? 0 : std::log1p(share * rest));
-  if (!(effect > 0 && rest > 0 && rest + outward * reach > 0)) return reach;
-  const double margin = std::hypot(std::log1p(outward * reach / rest), effect);
-  return rest * std::abs(std::expm1(outward * margin));
+  if (!(effect > 0 && rest > 0 && rest + outward * margin > 0)) return margin;
+  const double joint = std::hypot(std::log1p(outward * margin / rest), effect);
+  return rest * std::abs(std::expm1(outward * joint));
 }
 
-BothSides<double> ConfidenceCurve::unseen_reach(double level) const {
+BothSides<double> ConfidenceCurve::margins_for_tails(double level) const {
   const double z = normal_deviate((1 - level) / 2);
   return {with_tails(0, z, 0), with_tails(1, z, 0)};
 }
@@ -154,17 +167,13 @@ Interval ConfidenceCurve::interval(double level) const {
   const Range range{std::min(range_.low, value_), std::max(range_.high, value_)};
   if (!(n_units_ > 1)) return range;
   const double z = normal_deviate((1 - level) / 2);
-  const auto reach = [&](size_t side) {
-    const double distance = draws_ ? reach_by_draws(side, z) : reach_by_moments(side, z);
+  const auto margin = [&](size_t side) {
+    const double distance = draws_ ? margin_by_draws(side, z) : margin_by_moments(side, z);
     return with_tails(side, z, distance > 0 ? distance * student_ratio(z, n_units_ - 1) : 0);
   };
-  const double low = std::min(value_ - reach(0), std::nextafter(value_, range.low));
-  const double high = std::max(value_ + reach(1), std::nextafter(value_, range.high));
+  const double low = std::min(value_ - margin(0), std::nextafter(value_, range.low));
+  const double high = std::max(value_ + margin(1), std::nextafter(value_, range.high));
   return {std::max(low, range.low), std::min(high, range.high)};
-}
-
-double ConfidenceCurve::pvalue(double null) const {
-  return pvalue_of([&](double level) { return interval(level); }, null);
 }
 
 double pvalue_of(const std::function<Interval(double)>& interval_at, double null) {
@@ -180,6 +189,8 @@ double pvalue_of(const std::function<Interval(double)>& interval_at, double null
 
 ConfidenceCurve confidence_curve(const Fit& fit, Range range, std::span<const double> scores) {
   if (std::isnan(fit.agreement.value)) return {};
+  if (const auto& moments = fit.data->design().moments)
+    return condensed_curve(fit, *moments, range);
   const bool pooled = std::holds_alternative<Binder<LabelCount>>(fit.definition.bind);
   const Evidence enough = pooled ? kProfilesWithoutPrior : kPatternsWithoutPrior;
   if (static_cast<double>(fit.items->n_rows()) > enough.n_units) {

@@ -1,9 +1,9 @@
 // The default interval; docs/intervals.md has the reasoning and its measured coverage.
 //
 // Each limit is a quantile of the coefficient under Dirichlet weights on the units, with the
-// chance of one more unit: a pseudo-item that pulls towards that limit. For a proportion this is
-// close to the mid-p interval. Where the data is ample, or too large to draw from, the quantile
-// comes from three moments of the units' influences instead.
+// chance of one more unit: a pseudo-item whose influence points towards that limit. For a
+// proportion this is close to the mid-p interval. Where the data is ample, or too large to draw
+// from, the quantile comes from three moments of the units' influences instead.
 #pragma once
 
 #include "inference/dirichlet.hpp"
@@ -21,7 +21,7 @@ using Range = Interval;  // the values that a coefficient can take
 // Chances of 1/2 would give a proportion its mid-p interval. These were set by simulation
 // (bench/coverage.py): lower beside a bias correction, higher where false positives are at stake.
 struct Rules {
-  BothSides<double> guest_chance;  // that a draw gets a pseudo-item
+  BothSides<double> pseudo_item_chance;  // that a draw gets a pseudo-item
   bool corrects_bias;
 };
 inline constexpr Rules kAgreementRules{{0.4, 0.33}, true};
@@ -39,11 +39,10 @@ class ConfidenceCurve {
   // Widens the interval for extreme scores that the sample may lack.
   void allow_for(Tails tails) { tails_ = tails; }
   // How far that alone would put each limit from the value.
-  BothSides<double> unseen_reach(double level) const;
+  BothSides<double> margins_for_tails(double level) const;
 
   double value() const { return value_; }
   Interval interval(double level) const;
-  double pvalue(double null) const;
 
   const Moments& influence_moments() const { return observed_; }
   bool is_drawn() const { return draws_.has_value(); }
@@ -55,8 +54,8 @@ class ConfidenceCurve {
   bool is_thin() const;
 
  private:
-  // Of how far a side's pseudo-item pulls the value outwards, over the draws.
-  struct Pull {
+  // Moments, over the draws, of the outward influence of one limit's pseudo-item.
+  struct PriorInfluence {
     double mean = 0, square = 0, cube = 0;
 
     void add(double chance, double distance);
@@ -64,20 +63,20 @@ class ConfidenceCurve {
     double third_cumulant() const { return cube - 3 * mean * square + 2 * mean * mean * mean; }
   };
 
-  BothSides<std::vector<Guest>> invite(const Statistic& statistic,
-                                       std::span<const double> influence);
+  BothSides<std::vector<PseudoItem>> choose_pseudo_items(const Statistic& statistic,
+                                                         std::span<const double> influence);
   void allow_for_unseen_disagreement();
   double prior_variance() const { return std::max(prior_[0].variance(), prior_[1].variance()); }
   // How far a limit lies from the value, at the tail of the normal deviate z.
-  double reach_by_draws(size_t side, double z) const;
-  double reach_by_moments(size_t side, double z) const;
-  double with_tails(size_t side, double z, double reach) const;
+  double margin_by_draws(size_t side, double z) const;
+  double margin_by_moments(size_t side, double z) const;
+  double with_tails(size_t side, double z, double margin) const;
 
   double value_ = kUndefined, n_units_ = 0;
   Range range_{};
   Rules rules_ = kAgreementRules;
   Moments observed_;
-  BothSides<Pull> prior_;
+  BothSides<PriorInfluence> prior_;
   Tails tails_;
   std::optional<Draws> draws_;
 };
@@ -85,13 +84,6 @@ class ConfidenceCurve {
 // Over the fit's items, or its clusters if it has any. Pass the `scores` if the coefficient is a
 // ratio of their squares, and they may have a long tail.
 ConfidenceCurve confidence_curve(const Fit& fit, Range range, std::span<const double> scores = {});
-
-// Over independent items.
-template <class Entry>
-ConfidenceCurve confidence_curve(const Binder<Entry>& binder, const Rows<Entry>& rows,
-                                 const Design& design, Range range) {
-  return ConfidenceCurve(item_units(bind_with_prior(binder, rows, design)), range);
-}
 
 // One less the level at which the interval first reaches `null`; at least 1e-15.
 double pvalue_of(const std::function<Interval(double)>& interval_at, double null);

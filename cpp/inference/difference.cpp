@@ -56,10 +56,8 @@ void append_rows(const Fit& fit, size_t n_items, Code first, Buffer<Code>& out) 
   for (const Code row : rows) out.push_back(row == kMissing ? kMissing : first + row);
 }
 
-}  // namespace
-
-ConfidenceCurve paired_curve(const Fit& a, std::span<const Code> units_a, const Fit& b,
-                             std::span<const Code> units_b, size_t n_units, Range range) {
+ConfidenceCurve paired_curve(const Fit& a, const Fit& b, Pairing pairing, Range range) {
+  const auto [units_a, units_b, n_units] = pairing;
   if (std::isnan(a.agreement.value - b.agreement.value)) return {};
   const SharedStatistic first = bind_with_prior(a);
   const auto both = std::make_shared<const Difference>(first, bind_with_prior(b));
@@ -83,6 +81,47 @@ ConfidenceCurve paired_curve(const Fit& a, std::span<const Code> units_a, const 
   const SharedRows<LabelCount> distinct = tally_profiles(members.items, both->n_rows()).rows;
   return ConfidenceCurve(cluster_units(both, *distinct, pseudo_units), sum_rows(*both).sums, range,
                          kDifferenceRules);
+}
+
+DifferenceTest test(const std::function<Interval(double)>& interval_at, double level) {
+  return {interval_at(level), pvalue_of(interval_at, 0)};
+}
+
+}  // namespace
+
+DifferenceTest compare_paired(const Intervals& a, const Intervals& b, Pairing pairing,
+                              double level) {
+  const double first = a.fit().agreement.value, second = b.fit().agreement.value;
+  if (first < second) {  // so that the order of the two changes only the sign
+    std::swap(pairing.units_a, pairing.units_b);
+    const auto [reverse, pvalue] = compare_paired(b, a, pairing, level);
+    return {{-reverse.high, -reverse.low}, pvalue};
+  }
+  const Range range{a.range().low - b.range().high, a.range().high - b.range().low};
+  const ConfidenceCurve curve = paired_curve(a.fit(), b.fit(), pairing, range);
+  const bool may_miss_extremes =
+      curve.is_thin() && !(a.long_scale().empty() && b.long_scale().empty());
+  const auto interval_at = [&](double at) -> Interval {
+    const auto [low, high] = curve.interval(at);
+    if (!may_miss_extremes || std::isnan(low)) return {low, high};
+    // An unseen extreme item may move one side and not the other.
+    const auto of_a = a.curve().margins_for_tails(at), of_b = b.curve().margins_for_tails(at);
+    const double value = first - second;
+    return {std::max(value - std::hypot(value - low, of_a[0], of_b[1]), range.low),
+            std::min(value + std::hypot(high - value, of_a[1], of_b[0]), range.high)};
+  };
+  return test(interval_at, level);
+}
+
+// Each limit joins the two margins that lead to it (Newcombe 1998; Zou and Donner 2008).
+DifferenceTest compare_independent(const Intervals& a, const Intervals& b, double level) {
+  const double first = a.fit().agreement.value, second = b.fit().agreement.value;
+  const auto interval_at = [&](double at) -> Interval {
+    const Interval of_a = a.over_items(at), of_b = b.over_items(at);
+    return {first - second - std::hypot(first - of_a.low, of_b.high - second),
+            first - second + std::hypot(of_a.high - first, second - of_b.low)};
+  };
+  return test(interval_at, level);
 }
 
 }  // namespace coincide

@@ -1,13 +1,25 @@
-// The difference of two coefficients measured on shared items.
+// The difference of two coefficients.
 #pragma once
 
-#include "inference/confidence.hpp"
+#include "inference/intervals.hpp"
 
 namespace coincide {
 
-// The curve of a - b. `units_a` and `units_b` give each item id of a fit its unit, a number below
-// n_units: items of either fit that share a unit are resampled together.
-ConfidenceCurve paired_curve(const Fit& a, std::span<const Code> units_a, const Fit& b,
-                             std::span<const Code> units_b, size_t n_units, Range range = {-2, 2});
+struct DifferenceTest {
+  Interval interval;
+  double pvalue;  // of no difference; under 1 - level just when the interval leaves out 0
+};
+
+// Each item id of a fit has a unit, a number below n_units. Items of either fit that share a unit
+// are resampled together.
+struct Pairing {
+  std::span<const Code> units_a, units_b;
+  size_t n_units;
+};
+
+// Both are of a - b.
+DifferenceTest compare_paired(const Intervals& a, const Intervals& b, Pairing pairing,
+                              double level);
+DifferenceTest compare_independent(const Intervals& a, const Intervals& b, double level);
 
 }  // namespace coincide

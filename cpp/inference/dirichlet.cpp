@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "inference/merged_terms.hpp"
-#include "inference/normal.hpp"
+#include "inference/quantiles.hpp"
 #include "inference/random.hpp"
 #include "platform/lazy.hpp"
 
@@ -58,25 +58,25 @@ const Quantiles& quantiles() {
   return table.get([] { return Quantiles(); });
 }
 
-// Deals one side's guests to the draws, each to its share of them.
-class GuestList {
+// Deals one side's pseudo-items to the draws, each to its share of them.
+class PseudoItemDealer {
  public:
-  GuestList(const std::vector<Guest>& guests, TermMerger& merger) {
+  PseudoItemDealer(const std::vector<PseudoItem>& pseudo_items, TermMerger& merger) {
     double passed = 0;
-    for (const Guest& guest : guests) {
-      passed += guest.chance;
-      guest_of_draw_.resize(static_cast<size_t>(passed * kDraws + 0.5), terms_.size());
-      merger.add(guest.row, 1);
+    for (const PseudoItem& pseudo_item : pseudo_items) {
+      passed += pseudo_item.chance;
+      item_of_draw_.resize(static_cast<size_t>(passed * kDraws + 0.5), terms_.size());
+      merger.add(pseudo_item.row, 1);
       merger.end_row(terms_);
     }
   }
   std::span<const Term> terms(size_t draw) const {
-    return draw < guest_of_draw_.size() ? terms_[guest_of_draw_[draw]] : std::span<const Term>();
+    return draw < item_of_draw_.size() ? terms_[item_of_draw_[draw]] : std::span<const Term>();
   }
 
  private:
   Rows<Term> terms_;
-  std::vector<size_t> guest_of_draw_;
+  std::vector<size_t> item_of_draw_;
 };
 
 std::optional<Rows<Term>> observed_rows(const Statistic& statistic, TermMerger& merger) {
@@ -95,11 +95,12 @@ std::optional<Rows<Term>> observed_rows(const Statistic& statistic, TermMerger& 
 }  // namespace
 
 std::optional<Draws> dirichlet_draws(const Statistic& statistic,
-                                     const BothSides<std::vector<Guest>>& guests) {
+                                     const BothSides<std::vector<PseudoItem>>& pseudo_items) {
   TermMerger merger(statistic);
   const std::optional<Rows<Term>> rows = observed_rows(statistic, merger);
   if (!rows) return {};
-  const BothSides<GuestList> lists{GuestList(guests[0], merger), GuestList(guests[1], merger)};
+  const BothSides<PseudoItemDealer> lists{PseudoItemDealer(pseudo_items[0], merger),
+                                          PseudoItemDealer(pseudo_items[1], merger)};
   const auto n = static_cast<double>(std::reduce(rows->weights.begin(), rows->weights.end()));
 
   Draws draws;
@@ -118,17 +119,17 @@ std::optional<Draws> dirichlet_draws(const Statistic& statistic,
     }
     quantiles().gammas(kMostRows, 1, first, weights);
     for (size_t i = 0; i < kBatch; ++i) {
-      const auto evaluate = [&](std::span<const Term> guest) {
-        const double scale = n / (totals[i] + (guest.empty() ? 0 : weights[i]));
+      const auto evaluate = [&](std::span<const Term> pseudo_item) {
+        const double scale = n / (totals[i] + (pseudo_item.empty() ? 0 : weights[i]));
         for (size_t sum = 0; sum < sums.size(); ++sum) sums[sum] = scale * batch[sum * kBatch + i];
-        for (const auto [sum, amount] : guest) sums[sum] += scale * weights[i] * amount;
+        for (const auto [sum, amount] : pseudo_item) sums[sum] += scale * weights[i] * amount;
         return statistic.evaluate(sums).value;
       };
       const double alone = evaluate({});
       if (std::isfinite(alone)) plain.push_back(alone);
       for (const size_t side : {0, 1}) {
-        const auto guest = lists[side].terms(first + i);
-        const double value = guest.empty() ? alone : evaluate(guest);
+        const auto pseudo_item = lists[side].terms(first + i);
+        const double value = pseudo_item.empty() ? alone : evaluate(pseudo_item);
         if (!std::isnan(value)) draws.values[side].push_back(value);
       }
     }

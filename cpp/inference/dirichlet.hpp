@@ -9,7 +9,7 @@
 namespace coincide {
 
 // A row that joins the sample as one more unit, in this share of the draws.
-struct Guest {
+struct PseudoItem {
   size_t row;
   double chance;
 };
@@ -18,12 +18,12 @@ template <class T>
 using BothSides = std::array<T, 2>;  // for the lower limit, and for the upper
 
 struct Draws {
-  BothSides<Buffer<double>> values;  // with each side's guests; undefined ones are left out
-  double mean = 0, deviation = 0;    // without guests
+  BothSides<Buffer<double>> values;  // with each side's pseudo-items; undefined ones are left out
+  double mean = 0, deviation = 0;    // without pseudo-items
 };
 
 // A fixed set of draws; nothing if it would take more than about ten milliseconds.
 std::optional<Draws> dirichlet_draws(const Statistic& statistic,
-                                     const BothSides<std::vector<Guest>>& guests);
+                                     const BothSides<std::vector<PseudoItem>>& pseudo_items);
 
 }  // namespace coincide

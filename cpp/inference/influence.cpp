@@ -37,15 +37,40 @@ Buffer<double> for_each_row(const Statistic& statistic, size_t grain, Make make)
   return out;
 }
 
-}  // namespace
-
-Buffer<double> influences(const Statistic& statistic, Sums sums, Linearisation linearisation) {
+Buffer<double> gradient_of(const Statistic& statistic, Sums sums, Linearisation linearisation) {
   Buffer<double> gradient(sums.size(), 0.0);
   if (linearisation == Linearisation::published) {
     statistic.published_gradient(sums, gradient);
   } else {
     statistic.evaluate(sums, gradient);
   }
+  return gradient;
+}
+
+// An influence is linear in the features, so its powers sum as their products do.
+Moments condensed_moments(const Fit& fit, const ScoreMoments& moments,
+                          Linearisation linearisation) {
+  const Buffer<double> gradient = gradient_of(*fit.items, fit.totals.sums, linearisation);
+  Features slopes{};
+  for (size_t i = 0; i < slopes.size(); ++i) {
+    Features alone{};
+    alone[i] = 1;
+    Terms terms;
+    fit.items->add_feature_terms(alone, terms);
+    for (const Term& term : terms) slopes[i] += gradient[term.sum] * term.amount;
+  }
+  const double n =
+      moments.totals()[takes_single_scores(*fit.items) ? Feature::unit : Feature::paired_unit];
+  const auto [total, squares, cubes] = moments.power_sums(slopes);
+  const double mean = total / n;
+  return {n, mean, std::max(squares - mean * total, 0.0),
+          cubes - mean * (3 * squares - 2 * mean * total)};
+}
+
+}  // namespace
+
+Buffer<double> influences(const Statistic& statistic, Sums sums, Linearisation linearisation) {
+  const Buffer<double> gradient = gradient_of(statistic, sums, linearisation);
   return for_each_row(statistic, kHeavyGrain, [&] {
     return [&](std::span<const Term> terms) {
       double total = 0;
@@ -97,6 +122,14 @@ Moments central_moments(const Statistic& statistic, std::span<const double> per_
   Moments moments = sum_powers(raw.mean / raw.n);
   moments.mean = raw.mean / raw.n;
   return moments;
+}
+
+Moments influence_moments(const Fit& fit, Linearisation linearisation) {
+  if (const auto& moments = fit.data->design().moments) {
+    return condensed_moments(fit, *moments, linearisation);
+  }
+  const SharedStatistic units = fit.units();
+  return central_moments(*units, influences(*units, fit.totals.sums, linearisation));
 }
 
 double acceleration(const Statistic& statistic, Sums sums, Moments moments) {

@@ -1,7 +1,7 @@
 // How much each row moves a coefficient, to first order and by leaving it out.
 #pragma once
 
-#include "coefficients/statistic.hpp"
+#include "coefficients/fit.hpp"
 
 namespace coincide {
 
@@ -20,6 +20,9 @@ struct Moments {
   double n = 0, mean = 0, squares = 0, cubes = 0, fourths = 0;
 };
 Moments central_moments(const Statistic& statistic, std::span<const double> per_row);
+
+// Of the influences of the fit's items, or of its clusters. A condensed tally gives no fourths.
+Moments influence_moments(const Fit& fit, Linearisation linearisation);
 
 // The acceleration of a BCa interval (Efron 1987): from the jackknife, or from the influences'
 // `moments` where a jackknife would be slow or is undefined.

@@ -24,16 +24,26 @@ struct Squares {
   double size = 0, spread = 0, disagreement = 0;
 };
 
-}  // namespace
-
-void PowerSums::add(double amount, double weight) {
-  first += weight * amount;
-  second += weight * amount * amount;
-  third += weight * amount * amount * amount;
+// `sizes` are of the units' numbers of labels.
+Tails excess_shares(const PowerSums& spread, const PowerSums& disagreement,
+                    const PowerSums& sizes) {
+  return {excess_share(spread, sizes), excess_share(disagreement, sizes)};
 }
 
-Tails tails_of(const PowerSums& spread, const PowerSums& disagreement, const PowerSums& sizes) {
-  return {excess_share(spread, sizes), excess_share(disagreement, sizes)};
+}  // namespace
+
+Tails tails_of(const ScoreMoments& moments) {
+  const Features totals = moments.totals();
+  const double mean = totals[Feature::sum] / std::max(totals[Feature::size], 1.0);
+  const double scale = 1 / (moments.unit() * moments.unit());
+  Features spread{}, disagreement{}, size{};
+  spread[Feature::within] = spread[Feature::between] = scale;
+  spread[Feature::sum] = -2 * mean * scale;
+  spread[Feature::size] = mean * mean * scale;
+  disagreement[Feature::within] = disagreement[Feature::variance] = scale;
+  size[Feature::size] = 1;
+  return excess_shares(moments.power_sums(spread), moments.power_sums(disagreement),
+                       moments.power_sums(size));
 }
 
 Tails tails_of(const Dataset& data, std::span<const double> scores) {
@@ -83,7 +93,7 @@ Tails tails_of(const Dataset& data, std::span<const double> scores) {
     spread.add(own.spread / total, weight);  // as shares, whose cubes cannot overflow
     disagreement.add(own.disagreement / total, weight);
   }
-  return tails_of(spread, disagreement, sizes);
+  return excess_shares(spread, disagreement, sizes);
 }
 
 }  // namespace coincide

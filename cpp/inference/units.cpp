@@ -57,30 +57,25 @@ Clustering measure(const Statistic& items, const Profiles& clusters, size_t item
           effect + (size - effect) / (1 + n_moving)};
 }
 
-}  // namespace
-
-template <class Entry>
-SharedStatistic bind_with_prior(const Binder<Entry>& binder, const Rows<Entry>& rows,
-                                const Design& design) {
-  return bind_rows(binder, share(with_pseudo_items(rows, design.n_categories)), design.mirror);
-}
-template SharedStatistic bind_with_prior(const Binder<Label>&, const Items&, const Design&);
-template SharedStatistic bind_with_prior(const Binder<LabelCount>&, const Profiles&, const Design&);
-
-SharedStatistic bind_with_prior(const Fit& fit) {
-  return std::visit(
-      [&]<class Entry>(const Binder<Entry>& binder) {
-        return bind_with_prior(binder, *fit.data->rows<Entry>(), fit.data->design());
-      },
-      fit.definition.bind);
-}
-
+// Only items with two labels count towards n_units.
 Units item_units(SharedStatistic items) {
   Count n_pairable = 0;
   for (size_t row = 0; row < items->n_rows(); ++row) {
     if (items->n_labels(row) > 1) n_pairable += items->weight(row);
   }
   return {std::move(items), static_cast<double>(n_pairable)};
+}
+
+}  // namespace
+
+SharedStatistic bind_with_prior(const Fit& fit) {
+  const Design& design = fit.data->design();
+  return std::visit(
+      [&]<class Entry>(const Binder<Entry>& binder) {
+        auto rows = with_pseudo_items(*fit.data->rows<Entry>(), design.n_categories);
+        return bind_rows(binder, share(std::move(rows)), design.mirror);
+      },
+      fit.definition.bind);
 }
 
 Units cluster_units(SharedStatistic items, const Profiles& clusters, const Profiles& pseudo_units) {

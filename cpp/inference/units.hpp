@@ -11,14 +11,8 @@ struct Units {
   double n_units;  // how many equal ones would say as much; sets the degrees of freedom
 };
 
-// The coefficient bound to the rows and, after them, the prior's pseudo-items.
-template <class Entry>
-SharedStatistic bind_with_prior(const Binder<Entry>& binder, const Rows<Entry>& rows,
-                                const Design& design);
+// The coefficient bound to the fit's rows and, after them, the prior's pseudo-items.
 SharedStatistic bind_with_prior(const Fit& fit);
-
-// Each item is a unit. Only those with two labels count towards n_units.
-Units item_units(SharedStatistic items);
 
 // Each of `clusters`, whose codes are rows of `items`, is a unit. So is each of `pseudo_units`,
 // once its items are repeated as often as a cluster's items say the same thing.

@@ -5,28 +5,33 @@ from typing import TYPE_CHECKING
 
 from coincide import _config
 from coincide._coefficients.alpha import krippendorff_alpha
+from coincide._coefficients.compare import compare
+from coincide._coefficients.icc import IccEstimate, icc
+from coincide._coefficients.indices import KappaIndices, kappa_indices
 from coincide._coefficients.kappa import (
     brennan_prediger,
     cohen_kappa,
     conger_kappa,
     fleiss_kappa,
     gwet_ac,
+    light_kappa,
     percent_agreement,
     scott_pi,
 )
-from coincide._coefficients.matrices import coincidence_matrix, contingency_table
+from coincide._coefficients.matrices import LabelledMatrix, coincidence_matrix, contingency_table
 from coincide._config import get_num_threads, set_num_threads, show_config
 from coincide._core import __version__
 from coincide._errors import InputError, UndefinedAgreementWarning
 from coincide._estimate import Estimate
+from coincide._inference.chance_test import ChanceTest
+from coincide._inference.comparison import Comparison
+from coincide._inference.intervals import BootstrapResult, ConfidenceInterval
 from coincide._ratings import Ratings
 from coincide._scales import Scale
+from coincide._summaries.tally import Tally
 from coincide._table import Table
 
 if TYPE_CHECKING:
-    from coincide._coefficients.icc import icc
-    from coincide._coefficients.indices import kappa_indices
-    from coincide._coefficients.light import light_kappa
     from coincide._diagnostics import (
         by_group,
         category_stats,
@@ -38,17 +43,31 @@ if TYPE_CHECKING:
         pairwise_agreement,
         rater_stats,
     )
-    from coincide._files import read
-    from coincide._inference.comparison import compare
-    from coincide._judging import held_out_score, judge_agreement, noise_ceiling, position_bias
+    from coincide._files.reading import read
+    from coincide._judging import (
+        HeldOutScore,
+        NoiseCeiling,
+        held_out_score,
+        judge_agreement,
+        noise_ceiling,
+        position_bias,
+    )
     from coincide._reporting import Report, report
-    from coincide._summaries import Tally
     from coincide.compat import patch, unpatch
 
 
 __all__ = [
+    "BootstrapResult",
+    "ChanceTest",
+    "Comparison",
+    "ConfidenceInterval",
     "Estimate",
+    "HeldOutScore",
+    "IccEstimate",
     "InputError",
+    "KappaIndices",
+    "LabelledMatrix",
+    "NoiseCeiling",
     "Ratings",
     "Report",
     "Scale",
@@ -94,10 +113,6 @@ __all__ = [
 
 # Imported on first use, to keep `import coincide` quick.
 _HOMES = {
-    "_coefficients.icc": ["icc"],
-    "_coefficients.light": ["light_kappa"],
-    "_coefficients.indices": ["kappa_indices"],
-    "_inference.comparison": ["compare"],
     "_diagnostics": [
         "by_group",
         "category_stats",
@@ -109,9 +124,15 @@ _HOMES = {
         "pairwise_agreement",
         "rater_stats",
     ],
-    "_judging": ["held_out_score", "judge_agreement", "noise_ceiling", "position_bias"],
-    "_summaries": ["Tally"],
-    "_files": ["read"],
+    "_judging": [
+        "HeldOutScore",
+        "NoiseCeiling",
+        "held_out_score",
+        "judge_agreement",
+        "noise_ceiling",
+        "position_bias",
+    ],
+    "_files.reading": ["read"],
     "_reporting": ["Report", "report"],
     "compat": ["patch", "unpatch"],
 }

@@ -1,24 +1,28 @@
 """A coefficient's value, and everything that follows from it."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.skew import skew_notes
-from coincide._core.coefficients import Definition, Fit
-from coincide._data.contents import Contents
-from coincide._errors import InputError, check_choice, warn_undefined
-from coincide._inference import intervals, raters
-from coincide._inference.chance_test import ChanceTest, chance_test
-from coincide._inference.coefficient import Coefficient
-from coincide._inference.intervals import BootstrapResult, ConfidenceInterval, Limits
-from coincide._scales import Scale, resolve_scale
+from coincide._columns.values import Values
+from coincide._data.contents import Contents, contents_of
+from coincide._data.stored import reading
+from coincide._errors import InputError, check_choice, public, warn_undefined
+from coincide._inference import intervals
+from coincide._inference.chance_test import ChanceTest
+from coincide._inference.coefficient import COEFFICIENTS, Coefficient, Measurement
+from coincide._inference.intervals import MIN_RATERS, BootstrapResult, ConfidenceInterval
+from coincide._ratings import Ratings
+from coincide._scales import Scale, scale_named
+from coincide._summaries.stored import Holdings
+from coincide._summaries.tally import Tally
+
+_VERSION = 1  # of the pickle
 
 
+@public
 class Estimate:
     """The result of every coefficient. Uncertainty is computed when it is asked for.
 
@@ -28,71 +32,41 @@ class Estimate:
         NaN where the coefficient is undefined; `notes` then says why.
     """
 
-    __module__ = "coincide"  # the name in pickles
     _textbook_method = "t"
 
-    def __init__(
-        self, coefficient: Coefficient, fit: Fit, contents: Contents, notes: tuple[str, ...]
-    ) -> None:
-        self._coefficient = coefficient
-        self._fit = fit
-        self._contents = contents
-        self._given_notes = notes
-        self.value = fit.value
+    def __init__(self, measurement: Measurement) -> None:
+        self._measurement = measurement
+        self.value = measurement.fit.value
 
     @property
     def observed(self) -> float:
         """The observed agreement; for alpha, the observed disagreement."""
-        return self._fit.observed
+        return self._measurement.fit.observed
 
     @property
     def expected(self) -> float:
         """The same as expected by chance."""
-        return self._fit.expected
+        return self._measurement.fit.expected
 
     @property
     def n_items(self) -> int:
         """The items that went into the value."""
-        return self._fit.n_items
+        return self._measurement.fit.n_items
 
     @property
     def n_labels(self) -> int:
         """The labels that went into the value."""
-        return self._fit.n_labels
+        return self._measurement.fit.n_labels
 
-    @cached_property
+    @property
     def notes(self) -> tuple[str, ...]:
         """What was left out, and why the value may surprise."""
-        notes = [self._why_undefined()] if math.isnan(self.value) else []
-        if left_out := self._contents.data.totals()[0] - self.n_items:
-            notes.append(f"Items with only one label are left out: {left_out:,}.")
-        if self._coefficient.name == "cohen_kappa" and abs(self.expected) < 1e-15:
-            notes.append("The raters have no label in common; check that they spell them alike.")
-        return (*notes, *self._given_notes, *self._extra_notes(), *self._contents.notes)
+        return self._measurement.notes + self._measurement.contents.notes
 
-    def _extra_notes(self) -> tuple[str, ...]:
-        return skew_notes(self)
-
-    def _why_undefined(self) -> str:
-        if self._fit.most_labels < 2:
-            return "Undefined: no item was rated twice, so there is no pair of labels to compare."
-        if np.count_nonzero(self._contents.data.labels_per_category()) < 2:
-            return "Undefined: only one category was used, and 0/0 is no evidence of reliability."
-        return (
-            "Undefined: the labels that can be compared do not vary (one category only), so no "
-            "disagreement is expected by chance."
-        )
-
-    @cached_property
+    @property
     def standard_error(self) -> float:
         """The analytic standard error over items, or over clusters if there are any."""
-        if math.isnan(self.value):
-            return math.nan
-        n, squares, _, _ = _core.inference.influence_moments(self._fit, True)
-        # The formulas for two raters' tables divide by n, and those for raw ratings by n - 1.
-        tabular = self._contents.tabulated or self._coefficient.name in ("cohen_kappa", "scott_pi")
-        lost = 0 if tabular and not self._contents.data.has_clusters else 1
-        return math.sqrt(squares * n / (n - lost)) if n > 1 else math.nan
+        return self._measurement.standard_error
 
     def confidence_interval(
         self, confidence_level: float = 0.95, *, method: str = "auto", over: str = "items"
@@ -124,42 +98,19 @@ class Estimate:
             if over != "items":
                 raise InputError(f"method={method!r} has no over={over!r}; leave method out")
             return self._textbook_interval(confidence_level)
-        if over == "items":
-            return self._default_interval(confidence_level)
-        return raters.interval_over_raters(self, over, confidence_level)
-
-    def _diluted(self, sound: float) -> float:
-        """The value if only this share of the pairs of labels had no guess in them."""
-        raw = self._coefficient.name == "percent_agreement"
-        chance = self._coefficient.uniform_chance(self._contents.data) if raw else 0
-        return chance + sound * (self.value - chance)
+        measured = self._measurement
+        if over != "items":
+            _require_raters(measured.contents)
+        method = "dirichlet" if measured.intervals.is_drawn else "moments"
+        if over == "items" or math.isnan(self.value):
+            return ConfidenceInterval(*measured.intervals.over_items(confidence_level), method)
+        guessing = measured.coefficient.guessing(measured)
+        limits = measured.intervals.over_raters(confidence_level, over == "both", guessing)
+        return ConfidenceInterval(*limits, f"{method} + rater jackknife")
 
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
-        n: float = self.n_items
-        if self._contents.data.has_clusters:
-            n = _core.inference.influence_moments(self._fit, True)[0]
-        elif self._coefficient.name == "krippendorff_alpha":
-            n = self._contents.data.totals()[0]  # as irrCAC 1.4 does
-        return intervals.t_interval(self.value, self.standard_error, n, level)
-
-    def _default_interval(self, level: float) -> ConfidenceInterval:
-        method = "dirichlet" if self._curve.is_drawn else "moments"
-        return ConfidenceInterval(*self._curve.interval(level), method)
-
-    def _range(self) -> Limits:
-        return self._coefficient.range_at(self.value, self._contents.data)
-
-    def _long_scale(self) -> NDArray[np.float64] | None:
-        return self._coefficient.long_scale(self._contents)
-
-    @cached_property
-    def _curve(self) -> _core.inference.ConfidenceCurve:
-        return _core.inference.ConfidenceCurve(self._fit, self._range(), self._long_scale())
-
-    @cached_property
-    def _rater_variance(self) -> raters.RaterVariance:
-        distance = self._coefficient.distance
-        return raters.rater_variance(self._fit, self._curve, self._contents, distance)
+        freedom = self._measurement.degrees_of_freedom
+        return intervals.t_interval(self.value, self.standard_error, freedom, level)
 
     def bootstrap(
         self,
@@ -191,10 +142,10 @@ class Estimate:
         """
         check_choice("method", method, ("auto", "bca", "percentile", "basic"))
         intervals.check_confidence_level(confidence_level)
-        textbook = "bca" if method == "auto" else method
+        measured, textbook = self._measurement, "bca" if method == "auto" else method
         result = intervals.bootstrap(
-            self._fit,
-            lambda: _core.inference.acceleration(self._fit, self._curve),
+            measured.fit,
+            lambda: measured.intervals.acceleration(),
             n_resamples,
             textbook,
             confidence_level,
@@ -202,10 +153,10 @@ class Estimate:
         )
         if method != "auto" or math.isnan(self.value):
             return result
-        lowest, highest = self._range()
-        if lowest <= result.low < result.high <= highest and not self._curve.is_thin:
+        lowest, highest = measured.intervals.range
+        if lowest <= result.low < result.high <= highest and not measured.intervals.is_thin:
             return result
-        low, high, method = self._default_interval(confidence_level)
+        low, high, method = self.confidence_interval(confidence_level)
         return result._replace(low=low, high=high, method=method)
 
     def test(self, *, alternative: str = "greater", method: str = "auto") -> ChanceTest:
@@ -231,7 +182,10 @@ class Estimate:
         >>> round(co.cohen_kappa(co.Ratings.from_table([[35, 15], [15, 35]])).test().statistic, 2)
         4.0
         """
-        return chance_test(self, alternative=alternative, method=method)
+        check_choice("alternative", alternative, ("greater", "less", "two-sided"))
+        check_choice("method", method, ("auto", "t"))
+        measured = self._measurement
+        return (measured.t_test() if method == "t" else measured.chance_test()).against(alternative)
 
     def interpret(self, scale: str | Scale | None = None, *, supported: bool = False) -> str:
         """The name of the value's band; by default on the scale that belongs to the coefficient.
@@ -253,14 +207,14 @@ class Estimate:
         >>> kappa.interpret(), kappa.interpret(supported=True)
         ('almost perfect', 'substantial')
         """
-        if scale is None and self._coefficient.name == "percent_agreement":
+        if scale is None and (scale := self._measurement.coefficient.scale) is None:
             return "undefined" if math.isnan(self.value) else "no standard scale"
-        bands = resolve_scale(scale, self._coefficient.name)
+        bands = scale if isinstance(scale, Scale) else scale_named(scale)
         return bands.band(self.confidence_interval().low if supported else self.value)
 
     def _reading(self) -> str:
         """The bands in a printed estimate."""
-        if self._coefficient.name == "percent_agreement":
+        if self._measurement.coefficient.scale is None:
             return ""
         band, supported = self.interpret(), self.interpret(supported=True)
         if math.isnan(self.value):
@@ -280,19 +234,25 @@ class Estimate:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from coincide._stored.estimates import to_plain
-
-        return Estimate._restore, (to_plain(self),)
+        """As the call that makes it: a coefficient's name, its options and the labels."""
+        measured, contents = self._measurement, self._measurement.contents
+        is_tally = contents.item_ids is None and contents.rater_ids is None
+        state = {
+            "version": _VERSION,
+            "coefficient": measured.coefficient.name,
+            "options": dict(measured.options),
+            "labels": Tally(Holdings(contents)) if is_tally else Ratings(contents),
+        }
+        return Estimate._restore, (state,)
 
     @classmethod
     def _restore(cls, state: dict[str, Any]) -> "Estimate":
         """Pickles call this by name."""
-        from coincide._stored.estimates import from_plain
-
-        return from_plain(state)
+        with reading("estimate", state, _VERSION):
+            return unwarned(COEFFICIENTS[state["coefficient"]], state["labels"], state["options"])
 
     def __repr__(self) -> str:
-        title, variant = self._coefficient.title, self._coefficient.variant
+        title, variant = self._measurement.title, self._measurement.variant
         low, high, _ = self.confidence_interval()
         line = (
             f"{title}{f' ({variant})' if variant else ''} = {self.value:.3f}, 95% CI [{low:.3f}, "
@@ -301,17 +261,32 @@ class Estimate:
         return "\n".join([line, " ".join(self.notes)]).rstrip()
 
 
-def estimate(
-    coefficient: Coefficient,
-    definition: Definition,
-    contents: Contents,
-    notes: tuple[str, ...] = (),
-    kind: type[Estimate] = Estimate,
-) -> Estimate:
-    result = kind(coefficient, Fit(definition, contents.data), contents, notes)
+def estimate(coefficient: Coefficient, ratings: object, **options: Any) -> Estimate:
+    result = unwarned(coefficient, ratings, options)
     if math.isnan(result.value):
-        warn_undefined(f"{coefficient.title}: {result.notes[0]}")
+        warn_undefined(f"{measurement_of(result).title}: {result.notes[0]}")
     return result
 
 
-__test__ = {"Estimate": Estimate}  # doctest would otherwise look for it in `coincide`
+def unwarned(coefficient: Coefficient, ratings: object, options: dict[str, Any]) -> Estimate:
+    contents = contents_of(ratings, condensed=True)
+    if contents.for_each_group and coefficient.needs_raters and contents.rater_ids:
+        groups = contents.per_item["by"]  # each may have raters of its own
+        data = _core.diagnostics.with_raters_by_group(contents.data, groups.codes, groups.n_values)
+        contents = contents._replace(data=data, rater_ids=Values.positions(data.n_rater_ids))
+    measurement = coefficient.measure(coefficient, contents, **options)
+    result: Estimate = (coefficient.result or Estimate)(measurement)
+    return result
+
+
+def measurement_of(result: Estimate) -> Measurement:
+    return result._measurement  # noqa: SLF001
+
+
+def _require_raters(contents: Contents) -> None:
+    contents.raters_for("an interval over raters")
+    if (n := np.count_nonzero(contents.data.labels_per_rater())) < MIN_RATERS:
+        raise InputError(
+            f"an interval over raters needs at least {MIN_RATERS} raters to show how their pool "
+            f"varies, and there are {n}; use over='items', which is a claim about these raters"
+        )

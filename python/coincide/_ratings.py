@@ -1,22 +1,20 @@
 """The labels that every coefficient and diagnostic takes."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-import numpy as np
-
-from coincide._columns.values import to_list
-from coincide._data.build import read_long
+from coincide._data import stored
+from coincide._data.build import Rules, build, columns_of, roles_of
 from coincide._data.contents import Contents
 from coincide._data.counted import read_counts, read_table
-from coincide._data.subsets import Mask, masks_of, subset
+from coincide._data.pairs import merge_orders, read_pairs, read_rankings
+from coincide._data.subsets import masks_of, subset
 from coincide._data.wide import read_wide
-from coincide._errors import check_choice
-
-if TYPE_CHECKING:
-    from coincide._summaries import Tally
+from coincide._errors import public
+from coincide._summaries.tally import Tally, tally_of
 
 
+@public
 class Ratings:
     """Who gave which label to which item. Immutable, and independent of the data it came from.
 
@@ -27,7 +25,6 @@ class Ratings:
     Lists and sets are set-valued labels.
     """
 
-    __module__ = "coincide"  # the name in pickles
     __slots__ = ("_contents",)
 
     def __init__(self, contents: Contents) -> None:
@@ -69,7 +66,7 @@ class Ratings:
         gold : column name, optional
             The item's known answer, where it has one.
         time : column name, optional
-            When the label was given: numbers, datetimes or ISO 8601 text.
+            When the label was given: numbers, datetimes or dates as text.
         categories : sequence, optional
             The full scale, in order.
         missing : value or list of values, optional
@@ -81,21 +78,10 @@ class Ratings:
         >>> Ratings.from_long(rows)
         Ratings(2 items, 2 raters, 4 labels, 2 categories)
         """
-        return cls(
-            read_long(
-                data,
-                item=item,
-                rater=rater,
-                label=label,
-                duplicates=duplicates,
-                cluster=cluster,
-                by=by,
-                gold=gold,
-                time=time,
-                categories=categories,
-                missing=missing,
-            )
+        roles = roles_of(
+            item, label=label, rater=rater, cluster=cluster, by=by, gold=gold, time=time
         )
+        return cls(build(columns_of(data, roles), roles, Rules(duplicates, categories, missing)))
 
     @classmethod
     def from_wide(
@@ -207,22 +193,14 @@ class Ratings:
         >>> Ratings.from_pairs(rows | {"first": ["x", "y"], "second": ["y", "x"]})
         Ratings(1 items, 2 raters, 2 labels, 2 categories)
         """
-        from coincide._data.pairs import merge_orders, read_pairs
-
-        check_choice("duplicates", duplicates, ("error", "first", "last"))
-        optional = {"rater": rater, "cluster": cluster, "by": by, "gold": gold, "time": time}
+        named = None if isinstance(cluster, bool) else cluster
+        roles = roles_of(item, first=first, second=second, winner=winner, strength=strength)
+        roles |= roles_of(item, rater=rater, cluster=named, by=by, gold=gold, time=time)
         return cls(
             merge_orders(
-                read_pairs(
-                    data,
-                    item,
-                    (first, second, winner),
-                    optional | {"strength": strength},
-                    tie=tie,
-                    positional=positional,
-                    missing=missing,
-                ),
-                optional,
+                read_pairs(data, roles, tie, positional, missing),
+                roles,
+                cluster is True,
                 duplicates,
             )
         )
@@ -252,13 +230,12 @@ class Ratings:
         >>> Ratings.from_rankings(rows | {"rank": [2, 1, 2]})
         Ratings(3 items, 1 raters, 3 labels, 3 categories)
         """
-        from coincide._data.pairs import merge_orders, read_rankings
-
-        optional = {"rater": rater, "cluster": cluster, "by": by, "time": time}
+        named = None if isinstance(cluster, bool) else cluster
+        roles = roles_of(
+            item, response=response, rank=rank, rater=rater, cluster=named, by=by, time=time
+        )
         return cls(
-            merge_orders(
-                read_rankings(data, item, response, rank, optional, higher_is_better), optional
-            )
+            merge_orders(read_rankings(data, roles, higher_is_better), roles, cluster is True)
         )
 
     @property
@@ -274,30 +251,25 @@ class Ratings:
     @property
     def n_raters(self) -> int | None:
         """The raters with at least one label; None if they are anonymous."""
-        if self._contents.rater_ids is None:
-            return None
-        return int(np.count_nonzero(self._contents.data.labels_per_rater()))
+        return self._contents.n_raters
 
     @property
     def raters(self) -> tuple[Any, ...]:
         """The ids of the raters with at least one label."""
-        ids, data = self._contents.rater_ids, self._contents.data
-        return () if ids is None else tuple(to_list(ids.array[data.labels_per_rater() > 0]))
+        return tuple(self._contents.raters)
 
     @property
     def categories(self) -> tuple[Any, ...]:
         """The scale, in order. It stays the same in subsets, groups and resamples."""
-        return tuple(to_list(self._contents.categories.values))
+        return tuple(self._contents.scale.labels)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was merged or left out when the data was read."""
         return self._contents.notes
 
-    def tally(self) -> "Tally":
+    def tally(self) -> Tally:
         """Reduce the items to their weighted profiles, which add up across shards and pickle."""
-        from coincide._summaries import tally_of
-
         return tally_of(self._contents)
 
     def select(self, *, raters: Any = None, items: Any = None) -> "Ratings":
@@ -309,25 +281,19 @@ class Ratings:
         >>> ratings.select(raters=["a", "b"]).raters
         ('a', 'b')
         """
-        return self._subset(*masks_of(self._contents, items, raters))
+        return Ratings(subset(self._contents, *masks_of(self._contents, items, raters)))
 
     def drop(self, *, raters: Any = None, items: Any = None) -> "Ratings":
         """Leave out every label from these raters, and every label on these items."""
         masks = masks_of(self._contents, items, raters)
-        return self._subset(*(None if mask is None else ~mask for mask in masks))
-
-    def _subset(self, items: Mask | None, raters: Mask | None) -> "Ratings":
-        return Ratings(subset(self._contents, items, raters))
-
-    def _with_notes(self, *notes: str) -> "Ratings":
-        return Ratings(self._contents._replace(notes=(*self.notes, *notes)))
+        return Ratings(subset(self._contents, *(None if mask is None else ~mask for mask in masks)))
 
     def __repr__(self) -> str:
         counts = {
             "items": self.n_items,
             "raters": self.n_raters,
             "labels": self.n_labels,
-            "categories": self._contents.categories.size,
+            "categories": self._contents.scale.size,
         }
         return f"Ratings({', '.join(f'{n:,} {of}' for of, n in counts.items() if n is not None)})"
 
@@ -338,14 +304,7 @@ class Ratings:
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        from coincide._stored.ratings import to_plain
-
-        return to_plain(self._contents)
+        return stored.to_plain(self._contents)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        from coincide._stored.ratings import from_plain
-
-        self._contents = from_plain(state)
-
-
-__test__ = {"Ratings": Ratings}  # doctest would otherwise look for it in `coincide`
+        self._contents = stored.from_plain(state)

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
 
-from coincide._errors import InputError, listing
+from coincide._errors import InputError, listing, public
 
 _DIGITS = 12  # so that 0.6000000000000001 is 0.6
 
 
+@public
 @dataclass(frozen=True)
 class Scale:
     """Named bands without gaps, for `Estimate.interpret`.
@@ -89,7 +90,6 @@ SCALES = {
         (0.5, 0.75, 0.9), ("poor", "moderate", "good", "excellent"), (False, False, True)
     ),
 }
-_OWN_SCALE = {"krippendorff_alpha": "krippendorff", "icc": "koo_li"}
 
 
 def _letters(name: str) -> str:
@@ -102,10 +102,3 @@ def scale_named(name: str) -> Scale:
         if isinstance(name, str) and _letters(name) == _letters(known):
             return scale
     raise InputError(f"unknown scale {name!r}; use one of {listing(SCALES)}, or your own Scale")
-
-
-def resolve_scale(scale: str | Scale | None, coefficient_name: str) -> Scale:
-    """The scale that was asked for, or else the one that belongs to the coefficient."""
-    if scale is None:
-        return SCALES[_OWN_SCALE.get(coefficient_name, "landis_koch")]
-    return scale if isinstance(scale, Scale) else scale_named(scale)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.values import Values, sort_key, to_list
-from coincide._errors import listing
+from coincide._errors import listing, public
 
 _SHOWN_ROWS = 20
 _WIDEST_CELL = 80
@@ -27,6 +27,7 @@ def cell_text(value: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
+@public
 class Table:
     """Named columns of equal length.
 

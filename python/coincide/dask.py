@@ -2,16 +2,25 @@
 
 import re
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
-from coincide._columns.frames import find_names, read_columns
-from coincide._columns.values import to_list
-from coincide._data.build import combine, one_per_item, refuse_null_ids
+from coincide._columns.frames import find_names
+from coincide._data.build import (
+    DUPLICATES,
+    Roles,
+    Rules,
+    build,
+    check_ids,
+    columns_of,
+    identify_items,
+    item_roles,
+    roles_of,
+)
 from coincide._data.contents import refuse_empty
 from coincide._data.scale import as_values, declare
-from coincide._errors import InputError, check_choice
-from coincide._ratings import Ratings
-from coincide._summaries import Tally, tally_of
+from coincide._errors import InputError, NoLabelsError, check_choice
+from coincide._summaries.tally import Tally, tally_of
 
 try:
     import dask
@@ -76,25 +85,17 @@ def tally(
             f"expected a Dask data frame, not {type(frame).__name__}; for data in memory use "
             "Ratings.from_long(...).tally()"
         )
-    check_choice("duplicates", duplicates, ("error", "first", "last"))
+    check_choice("duplicates", duplicates, DUPLICATES)
     if npartitions is not None and npartitions < 1:
         raise InputError(f"npartitions must be at least 1, not {npartitions}")
-    items = list(item) if isinstance(item, list | tuple) else [item]
-    keys = items if by is None or by in items else [*items, by]
-    ids = list(dict.fromkeys(name for name in (*keys, rater, cluster) if name is not None))
-    if not items or label in ids:
-        raise InputError("item, rater and label must name different columns")
-    find_names(list(frame.columns), [*ids, label])
-    options = {
-        "item": items,
-        "rater": rater,
-        "label": label,
-        "duplicates": duplicates,
-        "cluster": cluster,
-        "by": by,
-        "categories": None if categories is None else to_list(declare(categories).values),
-        "missing": None if missing is None else as_values(missing),
-    }
+    roles = roles_of(item, label=label, rater=rater, cluster=cluster, by=by)
+    names = list(dict.fromkeys(roles.values()))
+    find_names(list(frame.columns), names)
+    rules = Rules(  # as lists, which can be sent to the workers
+        duplicates,
+        None if categories is None else declare(categories).labels,
+        None if missing is None else as_values(missing),
+    )
 
     # Several buckets to a partition even out the load, but parcels grow as partitions x buckets.
     npartitions = npartitions or frame.npartitions
@@ -104,10 +105,10 @@ def tally(
         parcels = source.map_partitions(send, n_buckets, *arguments, meta=parcel_table())
         return parcels.shuffle(on="bucket", ignore_index=True, npartitions=npartitions)
 
-    parcels = shuffle(frame[[*ids, label]], _send_by_item, keys, label)
+    parcels = shuffle(frame[names], _send_by_item, roles)
     if cluster is not None:
-        parcels = shuffle(parcels, _send_by_cluster, keys, cluster)
-    parts = [dask.delayed(_tally_parcels)(p, options, condense) for p in parcels.to_delayed()]
+        parcels = shuffle(parcels, _send_by_cluster, roles)
+    parts = [dask.delayed(_tally_parcels)(p, roles, rules, condense) for p in parcels.to_delayed()]
     while len(parts) > 1:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
         parts = [dask.delayed(Tally.combine)(group) for group in groups]
@@ -130,37 +131,34 @@ def _refuse_converted_labels(labels: Sequence[Any]) -> None:
             )
 
 
-def _send_by_item(
-    rows: Any, n_buckets: int, keys: list[Hashable], label: Hashable, partition_info: Any = None
-) -> Any:
+def _send_by_item(rows: Any, n_buckets: int, roles: Roles, partition_info: Any = None) -> Any:
     number = partition_info["number"]
-    for name in (name for name in rows if name != label and rows[name].hasnans):
-        columns = read_columns(rows, [name, label])
+    if gappy := {
+        role: name for role, name in roles.items() if role != "label" and rows[name].hasnans
+    }:
+        columns = columns_of(rows, gappy | {"label": roles["label"]})
         try:  # here, where the row's number still means something
-            refuse_null_ids(columns[name], name, columns[label])
+            check_ids(columns, roles, columns["label"])
         except InputError as error:
             raise InputError(f"partition {number}: {error}") from None
-    return pack(rows, keys, n_buckets, number)
+    return pack(
+        rows, [roles[r] for r in (*item_roles(roles), "by") if r in roles], n_buckets, number
+    )
 
 
-def _send_by_cluster(parcels: Any, n_buckets: int, keys: list[Hashable], cluster: Hashable) -> Any:
+def _send_by_cluster(parcels: Any, n_buckets: int, roles: Roles) -> Any:
     """Items are gathered first, or one with two clusters would be cut in half without a word."""
-    tables = [parcel_table()]
+    tables, ids = [parcel_table()], {r: n for r, n in roles.items() if r not in ("label", "rater")}
     for number, rows in unpack(parcels):
-        columns = read_columns(rows, [*keys, cluster])
-        one_per_item(combine([columns[key] for key in keys]), columns[cluster], cluster)
-        tables.append(pack(rows, [cluster], n_buckets, number))
+        identify_items(columns_of(rows, ids), roles)
+        tables.append(pack(rows, [roles["cluster"]], n_buckets, number))
     return pd.concat(tables, ignore_index=True)
 
 
-def _tally_parcels(parcels: Any, options: dict[str, Any], condense: bool) -> Tally:
+def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool) -> Tally:
     total = Tally()
     for _, rows in unpack(parcels):
-        try:
-            part = tally_of(Ratings.from_long(rows, **options)._contents, hold_ids=False)
-        except InputError as error:
-            if "every label is missing" not in str(error):  # which is no fault in one bucket
-                raise
-        else:
+        with suppress(NoLabelsError):
+            part = tally_of(build(columns_of(rows, roles), roles, rules), hold_ids=False)
             total += part.condense() if condense else part
     return total

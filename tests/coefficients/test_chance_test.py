@@ -7,10 +7,13 @@ import pytest
 from statsmodels.stats.inter_rater import cohens_kappa
 
 import coincide as co
-from coincide._inference.chance_test import chance_test, null_variance
 from reference.compare import assert_close
 from reference.datasets import FUNCTION_NAMES, expected_entries
 from reference.samples import as_columns, simulate_codes, simulate_rows
+
+
+def null_variance(estimate):
+    return (estimate.value / estimate.test().statistic) ** 2
 
 
 def having(field, parameters):
@@ -26,7 +29,7 @@ def test_cohen(view, key, entry):
         weights = None if options == ["identity"] else options[0]
         estimate = co.cohen_kappa(view.ratings, weights=weights)
     assert_close(math.sqrt(null_variance(estimate)), entry["se_null"])
-    assert_close(chance_test(estimate).statistic, entry["z_null"])
+    assert_close(estimate.test().statistic, entry["z_null"])
 
 
 @pytest.mark.parametrize(("view", "key", "entry"), having("z_null", expected_entries("fleiss")))
@@ -34,7 +37,7 @@ def test_fleiss(view, key, entry):
     ratings, category = view.ratings, key.partition("/")[2]
     if category:
         ratings = co.Ratings.from_wide(np.array(view.rows) == int(category), rows="items")
-    assert_close(chance_test(co.fleiss_kappa(ratings)).statistic, entry["z_null"])
+    assert_close(co.fleiss_kappa(ratings).test().statistic, entry["z_null"])
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,7 @@ def test_fleiss(view, key, entry):
 )
 def test_irrcac(view, key, entry):
     estimate = getattr(co, FUNCTION_NAMES[key.split("/")[1]])(view.ratings)
-    assert_close(chance_test(estimate, method="t").pvalue, entry["p_one_sided"])
+    assert_close(estimate.test(method="t").pvalue, entry["p_one_sided"])
 
 
 def test_alternatives_and_an_asymmetric_matrix():
@@ -59,11 +62,11 @@ def test_alternatives_and_an_asymmetric_matrix():
     assert_close(null_variance(estimate), (squares - expected**2) / expected**2 / table.sum())
 
     plain, peer = co.cohen_kappa(ratings), cohens_kappa(table)
-    assert_close(chance_test(plain).pvalue, peer.pvalue_one_sided)
-    assert_close(chance_test(plain, alternative="less").pvalue, 1 - peer.pvalue_one_sided)
-    assert_close(chance_test(plain, alternative="two-sided").pvalue, peer.pvalue_two_sided)
+    assert_close(plain.test().pvalue, peer.pvalue_one_sided)
+    assert_close(plain.test(alternative="less").pvalue, 1 - peer.pvalue_one_sided)
+    assert_close(plain.test(alternative="two-sided").pvalue, peer.pvalue_two_sided)
     with pytest.raises(co.InputError, match="alternative"):
-        chance_test(plain, alternative="both")
+        plain.test(alternative="both")
 
 
 @pytest.mark.parametrize("weights", [None, "linear"])
@@ -73,7 +76,7 @@ def test_fleiss_z_is_standard_with_unequal_sizes(weights):
         codes = simulate_codes(seed, 100, 6, 3, skill=0)
         codes[:50, 2:] = np.nan
         estimate = co.fleiss_kappa(co.Ratings.from_wide(codes, rows="items"), weights)
-        statistics.append(chance_test(estimate).statistic)
+        statistics.append(estimate.test().statistic)
     assert 0.92 < np.std(statistics) < 1.08
 
 
@@ -84,15 +87,15 @@ def test_copies_within_clusters_are_no_evidence():
         columns = as_columns(rows)
         columns["prompt"] = [item // 5 for item in columns["item"]]
         estimate = co.cohen_kappa(co.Ratings.from_long(columns, cluster="prompt"))
-        rejected.append(chance_test(estimate).pvalue < 0.05)
+        rejected.append(estimate.test().pvalue < 0.05)
     assert 0.02 < np.mean(rejected) < 0.09
 
 
 def test_without_variance():
-    assert chance_test(co.scott_pi([1, 2, 1], [1, 2, 1])) == (3, 1 / 8, "sign")
-    assert chance_test(co.cohen_kappa([1, 1, 1], [1, 2, 3])).pvalue == 1
+    assert co.scott_pi([1, 2, 1], [1, 2, 1]).test() == (3, 1 / 8, "sign")
+    assert co.cohen_kappa([1, 1, 1], [1, 2, 3]).test().pvalue == 1
     with pytest.warns(co.UndefinedAgreementWarning):
-        assert math.isnan(chance_test(co.cohen_kappa([1, 1], [1, 1])).pvalue)
+        assert math.isnan(co.cohen_kappa([1, 1], [1, 1]).test().pvalue)
 
 
 @pytest.mark.parametrize("coefficient", [co.percent_agreement, co.gwet_ac, co.brennan_prediger])

@@ -54,7 +54,7 @@ def test_influences_equal_finite_differences(compute, n_raters, n_categories):
         if more.n_items > whole.n_items:
             slopes.append((more.value - fewer.value) / 2)
     deviations = np.array(slopes) - np.mean(slopes)
-    n, squares, cubes, _ = _core.inference.influence_moments(whole._fit, False)
+    n, squares, cubes, _ = _core.inference.influence_moments(whole._measurement.fit, False)
     assert n == COPIES * len(slopes)
     # A crowd's influences also allow for the cost of fitting each rater, 1 in 4,000 here.
     tolerance = 2e-3 if compute.func is co.icc and n_raters == 14 else 1e-5

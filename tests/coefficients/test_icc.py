@@ -222,7 +222,7 @@ def test_clusters_replace_the_f_test():
 
 def test_the_shared_analysis_dies_with_the_ratings():
     ratings = wide(simulate_scores(0, 10, 3))
-    fit = weakref.ref(co.icc(ratings, "A,1")._fit)
+    fit = weakref.ref(co.icc(ratings, "A,1")._measurement.fit)
     assert fit() is not None
     del ratings
     gc.collect()

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import coincide as co
-from coincide._coefficients.skew import skew_notes
-from coincide._scales import SCALES, resolve_scale
+from coincide._scales import SCALES, scale_named
 
 # For each scale, values on and beside its edges.
 BANDS = {
@@ -26,6 +25,10 @@ BANDS = {
 }
 
 
+def skew_notes(estimate):
+    return tuple(note for note in estimate.notes if note.kind == "skewed")
+
+
 @pytest.mark.parametrize("name", SCALES)
 def test_edges_without_rounding_noise(name):
     for value, band in BANDS[name].items():
@@ -38,18 +41,21 @@ def test_a_kappa_on_an_edge():
 
 
 def test_names_and_defaults():
-    for name in ("Landis-Koch", "landis & koch", "Landis and Koch", None):
-        assert resolve_scale(name, "fleiss_kappa") is SCALES["landis_koch"]
-    assert resolve_scale(None, "icc") is resolve_scale("Koo-Li", "gwet_ac") is SCALES["koo_li"]
-    assert resolve_scale(None, "krippendorff_alpha") is SCALES["krippendorff"]
+    for name in ("Landis-Koch", "landis & koch", "Landis and Koch"):
+        assert scale_named(name) is SCALES["landis_koch"]
+    ratings = co.Ratings.from_table([[45, 5], [10, 40]])  # every coefficient is near 0.7
+    assert (
+        co.icc(ratings, "A,1").interpret() == co.gwet_ac(ratings).interpret("Koo-Li") == "moderate"
+    )
+    assert co.krippendorff_alpha(ratings).interpret() == "tentative"
     for wrong in ("landis", "", 3):
         with pytest.raises(co.InputError, match="unknown scale"):
-            resolve_scale(wrong, "icc")
+            scale_named(wrong)
 
 
 def test_own_scale():
     scale = co.Scale(np.array([1 / 3, 0.8]), ["low", "middle", "high"], [True, False])
-    assert resolve_scale(scale, "icc") is scale
+    assert co.cohen_kappa([1, 2], [1, 2]).interpret(scale) == scale.names[-1]
     assert [scale.band(x) for x in (1 / 3, 0.34, 0.8)] == ["low", "middle", "high"]
 
 

@@ -179,10 +179,10 @@ def test_a_pickle_names_only_public_classes():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade coincide"),
+        ({"version": 3}, "upgrade coincide"),
         ({"rows": [["|u1", b"\x05"]] * 4}, "damaged"),
         ({"rater_ids": ["object", ["a"]]}, "damaged"),
-        ({"mirror": [0, 1, 2, 3, 9]}, "damaged"),
+        ({"notes": [["no kind"]]}, "damaged"),
         ({"per_item": {"cluster": [["|u1", bytes(range(6))], ["object", [0]], False]}}, "damaged"),
     ],
 )
@@ -190,3 +190,30 @@ def test_later_or_damaged_ratings_are_refused(change, message):
     state = ratings()["long"].__getstate__()
     with pytest.raises(co.InputError, match=message):
         co.Ratings.__new__(co.Ratings).__setstate__(state | change)
+
+
+@pytest.fixture
+def released():
+    """Results of every kind on two questions, as the first release pickled them."""
+    return pickle.loads(STORED.with_name("version1_results.pickle").read_bytes())
+
+
+def test_released_results_open(released):
+    assert [estimate.value for estimate in released["estimates"]] == released["values"]
+    assert list(map(repr, released["results"]))[:-1] == released["printed"][:-1]
+    assert list(released["results"][7].confidence_interval()[:2]) == released["ceiling_interval"]
+    assert released["results"][-1].kappa == pytest.approx(0.7)
+
+
+def test_results_pickle_under_public_names(released):
+    ratings = released["ratings"]
+    results = [*released["results"][:-1], co.noise_ceiling(ratings), co.category_stats(ratings)]
+    del results[7]  # as it was stored, with a private class inside
+    operations = pickletools.genops(pickle.dumps(results, 3))
+    names = {argument for operation, argument, _ in operations if operation.name == "GLOBAL"}
+    assert {name.split()[0] for name in names if name.startswith("coincide")} == {"coincide"}
+
+
+def test_counts_in_released_notes_add_up(released):
+    total = co.Tally.combine([released["tally"]] * 2, assume_disjoint=True)
+    assert total.notes == ("6 rows repeat a rater's label for an item and count once.",)

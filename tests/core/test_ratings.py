@@ -101,10 +101,10 @@ def test_conflicting_rows_resolved_by_position(keep):
     assert_exact("conger_kappa", ratings, rows.to_numpy().tolist())
 
 
-@pytest.mark.parametrize("duplicates", ["error", "first", "last"])
-def test_a_row_without_a_label_conflicts_with_nothing(duplicates):
+@pytest.mark.parametrize(("duplicates", "n_labels"), [("error", 4), ("first", 3), ("last", 3)])
+def test_a_row_without_a_label_is_no_conflict_but_can_be_chosen(duplicates, n_labels):
     rows = [(0, 0, None), (0, 0, 1), (0, 0, None), (0, 1, 1), (1, 0, 2), (1, 1, 2)]
-    assert long(*rows, duplicates=duplicates).n_labels == 4
+    assert long(*rows, duplicates=duplicates).n_labels == n_labels
 
 
 def test_anonymous_rows_are_never_duplicates():

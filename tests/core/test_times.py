@@ -35,7 +35,11 @@ def test_forms_agree(form):
 
 @pytest.mark.parametrize(
     ("times", "cause"),
-    [([1, 2, 3], "unequal lengths"), ([1, 2, 3, np.inf], "infinity"), (["1/2/2024"] * 4, "ISO")],
+    [
+        ([1, 2, 3], "unequal lengths"),
+        ([1, 2, 3, np.inf], "infinity"),
+        (["1/2/2024"] * 4, "unambiguous date"),
+    ],
 )
 def test_bad_times_are_refused(times, cause):
     with pytest.raises(co.InputError, match=cause):

@@ -1,4 +1,4 @@
-"""Inputs that invite a wrong number. Each must give the intended one, or be refused."""
+"""Inputs that invite a wrong number. Each gives the intended one, or is refused for its cause."""
 
 import numpy as np
 import pandas as pd
@@ -24,23 +24,26 @@ TRAPS = {
         0.7,
     ),
     "table with reordered rows": (lambda: co.cohen_kappa(Ratings.from_table(TABLE[::-1])), 0.7),
-    "Series in different orders": (lambda: co.cohen_kappa(FORWARDS, BACKWARDS), 1),
+    "Series in different orders": (lambda: co.cohen_kappa(FORWARDS, BACKWARDS), "different orders"),
     "dict of Series in different orders": (
         lambda: cohen_of_wide({"a": FORWARDS, "b": BACKWARDS}),
-        1,
+        "different orders",
     ),
     "list of Series in different orders": (
         lambda: cohen_of_wide([FORWARDS, BACKWARDS], rows="raters"),
-        1,
+        "different orders",
     ),
     "Series that overlap in part": (
         lambda: co.cohen_kappa(pd.Series([1, 2, 1]), pd.Series([2, 1, 2], index=[1, 2, 3])),
-        1,
+        "different orders or places",
     ),
-    "missing marker as text": (lambda: cohen_of_wide([[1, 1], [2, 2], [1, -9]], missing="-9"), 1),
+    "missing marker as text": (
+        lambda: cohen_of_wide([[1, 1], [2, 2], [1, -9]], missing="-9"),
+        "of another type",
+    ),
     "missing marker as a number": (
         lambda: cohen_of_wide([["a", "a"], ["b", "b"], ["a", "-9"]], missing=-9),
-        1,
+        "of another type",
     ),
     "long frame as a grid": (
         lambda: co.fleiss_kappa(
@@ -48,14 +51,17 @@ TRAPS = {
                 {"item": [1, 1, 2, 2], "rater": [1, 2, 1, 2], "label": [1, 1, 2, 2]}, rows="items"
             )
         ),
-        1,
+        "one row a label",
     ),
     "missing marker that float32 rounds": (
         lambda: cohen_of_wide(np.float32([[1, 1], [2, 2], [1, -99.9]]), missing=[-99.9]),
         1,
     ),
     "float32 beside float64": (lambda: co.cohen_kappa(np.float32(SCORES), np.float64(SCORES)), 1),
-    "bytes beside str": (lambda: co.cohen_kappa(np.array([b"a", b"b"]), ["a", "b"]), 1),
+    "bytes beside str": (
+        lambda: co.cohen_kappa(np.array([b"a", b"b"]), ["a", "b"]),
+        "both as bytes and as text",
+    ),
     "column of names beside numeric ratings": (
         lambda: co.fleiss_kappa(
             Ratings.from_wide(
@@ -63,14 +69,14 @@ TRAPS = {
                 rows="items",
             )
         ),
-        1,
+        "'essay' looks like ids",
     ),
     "similarity in place of a distance": (
         lambda: co.krippendorff_alpha(
             Ratings.from_wide([[1, 2], [3, 3], [1, 1]], rows="items"),
             lambda a, b: 1 - (a - b) ** 2 / 8,
         ),
-        24 / 29,
+        "is a similarity",
     ),
 }
 
@@ -78,8 +84,8 @@ TRAPS = {
 @pytest.mark.parametrize("case", TRAPS)
 def test_right_or_refused(case):
     compute, intended = TRAPS[case]
-    try:
-        estimate = compute()
-    except co.InputError:
-        return
-    assert_close(estimate.value, intended)
+    if isinstance(intended, str):
+        with pytest.raises(co.InputError, match=intended):
+            compute()
+    else:
+        assert_close(compute().value, intended)

@@ -39,7 +39,7 @@ def test_less_than_full_ratings(kind, diagnose):
 
 @pytest.mark.parametrize("diagnose", [*BY_RATER, co.item_stats])
 def test_scores_need_a_level(diagnose):
-    with pytest.raises(co.InputError, match="level='ordinal' or 'interval'"):
+    with pytest.raises(co.InputError, match="say how to compare them"):
         diagnose(co.Ratings.from_wide(GRID + 0.5, rows="items"))
     with pytest.raises(co.InputError, match="needs an order"):
         diagnose(co.Ratings.from_wide(GRID.astype(str), rows="items"), "ordinal")

@@ -1,10 +1,14 @@
 """What labels, ids, gold and times mean."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import coincide as co
-from coincide._files import ReadOptions, clean_labels, load
+from coincide._columns.times import as_dates
+from coincide._files.labels import clean_labels
+from coincide._files.loading import load
+from coincide._files.options import ReadOptions
 
 
 @pytest.mark.parametrize(
@@ -100,7 +104,7 @@ def test_missing_labels_are_counted(labels_file):
         "label '-9' is missing": 1,
         "empty label": 2,
     }
-    assert loaded.ratings.n_labels == 3
+    assert co.Ratings(loaded.contents).n_labels == 3
     assert any("'NA' is missing: 2" in note for note in co.read(path).notes)
 
 
@@ -126,7 +130,7 @@ def test_ids_are_text(write):
 def test_rows_filtered_out_do_not_change_the_labels(write):
     path = write("item,rater,label,set\n1,a,1,x\n1,b,2,x\n1,c,Yes,y\n1,d,yes,y\n")
     loaded = load(path, ReadOptions(where={"SET": "x"}))
-    assert list(loaded.ratings.categories) == [1, 2]
+    assert list(co.Ratings(loaded.contents).categories) == [1, 2]
     assert loaded.left_out == {"filtered out by 'set'": 2}
     with pytest.raises(ValueError, match=r"no row has 'z'.*'x', 'y'"):
         co.read(path, where={"set": ["x", "z"]})
@@ -138,25 +142,16 @@ def test_gold_is_read_as_the_labels_are(write):
     assert clean_labels(["a"], ReadOptions(), gold=["a", "NA"]).gold == ["a", None]
     flagged = load(write("item,rater,label,gold\n1,a,x,true\n1,b,y,true\n"), ReadOptions())
     assert "gold" not in flagged.columns
-    assert any("not used as gold" in note for note in flagged.ratings.notes)
+    assert any("not used as gold" in note for note in co.Ratings(flagged.contents).notes)
 
 
 @pytest.fixture
-def times(write, monkeypatch):
-    """A function from cells to the times that the reader hands to `Ratings`."""
-    seen = {}
-    from_long = co.Ratings.from_long
-
-    def spy(data, **keywords):
-        seen.update(data)
-        return from_long(data, **keywords)
-
-    monkeypatch.setattr(co.Ratings, "from_long", spy)
-
+def times(write):
     def read(*cells, **options):
         lines = "".join(f"1;{rater};x;{cell}\n" for rater, cell in enumerate(cells))
-        co.read(write("item;rater;label;time\n" + lines), **options)
-        return seen.get("time")
+        return co.read(write("item;rater;label;time\n" + lines), **options)._contents.per_label.get(
+            "time"
+        )
 
     return read
 
@@ -181,18 +176,27 @@ def times(write, monkeypatch):
     ],
 )
 def test_times(times, cell):
-    assert times(cell, cell)[0] == np.datetime64("2024-01-31T17:45")
+    rows = {
+        "item": [1],
+        "rater": [1],
+        "label": [1],
+        "time": [int(cell) if cell.isdigit() else cell],
+    }
+    in_memory = co.Ratings.from_long(rows, time="time")._contents.per_label["time"]
+    assert times(cell, cell)[0] == in_memory[0]
+    assert as_dates(in_memory)[0] == np.datetime64("2024-01-31T17:45")
 
 
 def test_ambiguous_dates(times):
     with pytest.raises(ValueError, match=r"row 2.*'01/02/2024' is ambiguous.*--date-order dmy"):
-        times("01/01/2024", "01/02/2024")
+        times("01/01/2024", "01/02/2024", time="time")
+    assert times("01/01/2024", "01/02/2024") is None
     assert times("01/02/2024", date_order="mdy")[0] == np.datetime64("2024-01-02")
     assert times("01/02/2024", "13/02/2024")[0] == np.datetime64("2024-02-01")
     with pytest.raises(ValueError, match="not a date"):
-        times("13/02/2024", "02/13/2024")
+        times("13/02/2024", "02/13/2024", time="time")
     with pytest.raises(ValueError, match=r"row 2.*'2024-02-30'"):
-        times("2024-02-01", "2024-02-30")
+        times("2024-02-01", "2024-02-30", time="time")
 
 
 def test_a_time_column_without_dates(times):
@@ -201,3 +205,14 @@ def test_a_time_column_without_dates(times):
     with pytest.raises(ValueError, match="'morning' is not a date"):
         times("morning", "noon", time="time")
     assert list(times("12.5", "3", time="time")) == [12.5, 3]
+
+
+@pytest.mark.parametrize(("keep", "rater"), [("first", "b"), ("last", "a")])
+def test_one_rule_for_duplicates(keep, rater, write):
+    path = write("item,rater,label\n1,a,\n1,a,x\n1,b,x\n1,b,\n")
+    for ratings in (
+        co.read(path, duplicates=keep),
+        co.Ratings.from_long(pl.read_csv(path), duplicates=keep),
+    ):
+        assert (ratings.raters, ratings.n_labels) == ((rater,), 1)
+    assert co.read(path).n_labels == co.Ratings.from_long(pl.read_csv(path)).n_labels == 2

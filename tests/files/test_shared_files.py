@@ -5,7 +5,8 @@ import json
 import pytest
 
 import coincide as co
-from coincide._files import ReadOptions, load
+from coincide._files.loading import load
+from coincide._files.options import ReadOptions
 from reference.files import expected_views
 
 HUMANS = {"rater_type": "human"}
@@ -85,13 +86,13 @@ def test_conflicting_repeats_are_refused(shared_data, name):
 
 def test_label_studio_drafts_and_empty_annotations_are_counted(shared_data):
     loaded = load(shared_data / "exports/labelstudio_export.json", ReadOptions())
-    assert loaded.source_kind == "Label Studio"
+    assert loaded.kind == "Label Studio"
     assert loaded.left_out == {"draft": 5, "empty label": 6}
 
 
 def test_every_prodigy_row_is_accounted_for(shared_data):
     loaded = load(shared_data / "exports/prodigy_textcat.jsonl", ReadOptions(duplicates="last"))
-    assert loaded.left_out == {"repeated row": 55, "ignored task": 3317 - 3040}
+    assert loaded.left_out == {"repeated row": 3372 - 279 - 3040, "ignored task": 279}
 
 
 def test_toloka_columns(shared_data):

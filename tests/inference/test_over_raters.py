@@ -38,7 +38,7 @@ def test_values_without_each_rater_are_exact(name, option, n_categories):
     estimate = getattr(co, name)(wide(rows, categories=categories), **{keyword: option})
     without = ([row[:k] + row[k + 1 :] for row in rows] for k in range(5))
     expected = [float(getattr(exact, name)(rest, option, categories).value) for rest in without]
-    assert _core.inference.values_without_raters(estimate._fit) == pytest.approx(
+    assert _core.inference.values_without_raters(estimate._measurement.fit) == pytest.approx(
         expected, abs=1e-12
     )
 
@@ -46,7 +46,7 @@ def test_values_without_each_rater_are_exact(name, option, n_categories):
 def test_without_the_only_rater_who_varies_alpha_is_undefined():
     rows = [[0.1, 0.1, 0.1, label] for label in (0.3, 0.7, 0.1)]
     values = _core.inference.values_without_raters(
-        co.krippendorff_alpha(wide(rows), "interval")._fit
+        co.krippendorff_alpha(wide(rows), "interval")._measurement.fit
     )
     assert np.isnan(values).tolist() == [False, False, False, True]
 
@@ -54,7 +54,7 @@ def test_without_the_only_rater_who_varies_alpha_is_undefined():
 def test_raters_in_batches_when_there_are_very_many_sums():
     codes = simulate_codes(1, 300, 50, 100_000, missing=0.9)
     ratings = wide(codes, categories=np.arange(100_000))
-    values = _core.inference.values_without_raters(co.krippendorff_alpha(ratings)._fit)
+    values = _core.inference.values_without_raters(co.krippendorff_alpha(ratings)._measurement.fit)
     for rater in (0, 49):
         rest = co.krippendorff_alpha(wide(np.delete(codes, rater, axis=1)))
         assert values[rater] == pytest.approx(rest.value, abs=1e-12)
@@ -121,7 +121,7 @@ def test_perfect_agreement_keeps_its_width(over):
     [
         (wide(unequal_raters(8, 30, 9)), {}, "at least 10 raters.*there are 9"),
         (wide(unequal_raters(8, 30, 10)).drop(raters=[0]), {}, "there are 9"),
-        (co.Ratings.from_counts([[10, 2], [1, 11]]), {}, "who gave each label"),
+        (co.Ratings.from_counts([[10, 2], [1, 11]]), {}, "which rater gave each label"),
         (wide(unequal_raters(8, 30, 10)), {"method": "t"}, "leave method out"),
     ],
 )

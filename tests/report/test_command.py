@@ -14,7 +14,7 @@ import pytest
 
 import coincide as co
 from coincide._cli import commands, progress
-from coincide._files import ReadOptions
+from coincide._files.options import ReadOptions
 from coincide._reporting.settings import Settings
 
 COMMAND = [sys.executable, "-m", "coincide"]
@@ -232,7 +232,7 @@ class TestTooLargeForMemory:
 
     @pytest.fixture
     def shrink(self, monkeypatch):
-        target = "coincide._summaries.streaming.fits_in_memory"
+        target = "coincide._files.spill.fits_in_memory"
         return lambda: monkeypatch.setattr(target, lambda *arguments: False)
 
     def test_same_coefficients(self, run, parquet, shrink):

@@ -17,7 +17,7 @@ POOLED = (
 def assert_same():
     """A function that asserts that a tally gives what the whole ratings give."""
 
-    def check(tally, whole):
+    def check(tally, whole, resamples=True):
         assert (tally.n_items, tally.n_labels) == (whole.n_items, whole.n_labels)
         assert tally.categories == whole.categories
         for coefficient in POOLED:
@@ -25,10 +25,12 @@ def assert_same():
             ours, theirs = coefficient(tally, **options), coefficient(whole, **options)
             assert ours.value == pytest.approx(theirs.value, abs=1e-12)
             assert ours.standard_error == pytest.approx(theirs.standard_error, abs=1e-12)
-        assert ours.confidence_interval() == theirs.confidence_interval()
-        np.testing.assert_array_equal(
-            ours.bootstrap(50, rng=1).distribution, theirs.bootstrap(50, rng=1).distribution
-        )
+            if not resamples:
+                continue
+            assert ours.confidence_interval() == theirs.confidence_interval()
+            np.testing.assert_array_equal(
+                ours.bootstrap(50, rng=1).distribution, theirs.bootstrap(50, rng=1).distribution
+            )
 
     return check
 

@@ -66,7 +66,8 @@ def test_stored_tallies_give_the_same_results(stored, assert_same):
     assert stored["scores"].condensed
     assert co.icc(stored["scores"], "1,1").value == pytest.approx(co.icc(scores, "1,1").value)
     for name, whole in ratings.items():
-        assert_same(stored[name], whole)
+        # The oldest preferences hold each pair as it was named, and so draw in another order.
+        assert_same(stored[name], whole, resamples=name != "pairs")
 
 
 def test_stored_tallies_still_know_their_items(stored):
@@ -94,11 +95,11 @@ def test_a_pickle_names_only_the_public_class():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade coincide"),
+        ({"version": 3}, "upgrade coincide"),
         ({"profiles": [["|u1", b"\x05"]] * 4}, "damaged"),
         ({"profiles": [["|u1", bytes([n])] for n in (1, 200, 1, 1)]}, "damaged"),
         ({"clusters": [["|u1", bytes([n])] for n in (1, 200, 1, 1)]}, "damaged"),
-        ({"mirror": [0, 1, 2, 9]}, "damaged"),
+        ({"notes": [["no kind"]]}, "damaged"),
     ],
 )
 def test_a_later_or_damaged_tally_is_refused(change, message):

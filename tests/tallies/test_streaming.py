@@ -5,18 +5,28 @@ import pandas as pd
 import pytest
 
 import coincide as co
-from coincide._files import ReadOptions, load
-from coincide._summaries import streaming
-from coincide._summaries.streaming import fits_in_memory, parse_size, tally_files
+from coincide._files import spill
+from coincide._files.loading import load, load_within
+from coincide._files.memory import Budget, parse_size
+from coincide._files.options import ReadOptions
+from coincide._summaries.stored import Holdings
 from reference.samples import simulate_codes
 
 LIMIT = 500_000_000
 
 
+def tally_files(paths, options, limit):
+    return load_within(paths, options, limit, lambda batch: None)
+
+
+def fits_in_memory(paths, options, limit=None):
+    return tally_files(paths, options, limit).contents.item_ids is not None
+
+
 @pytest.fixture
 def small_buckets(monkeypatch):
     """Rows so dear that 500 fill the memory."""
-    monkeypatch.setattr(streaming, "_row_bytes", lambda *_: streaming.Budget.of(LIMIT).rows // 500)
+    monkeypatch.setattr(spill, "_row_bytes", lambda *_: Budget.of(LIMIT).rows // 500)
 
 
 @pytest.fixture
@@ -34,11 +44,11 @@ def check(write, assert_same):
     def run(*frames, **keywords):
         folder, options = write(*frames), ReadOptions(**keywords)
         whole, tallied = load(folder, options), tally_files(folder, options, LIMIT)
-        assert not fits_in_memory(folder, options, LIMIT)
-        assert_same(tallied.tally, whole.ratings)
-        assert tallied.n_raters == whole.ratings.n_raters
-        assert sorted(tallied.tally.notes) == sorted(whole.ratings.notes)
-        for field in ("columns", "source_kind", "left_out", "paths"):
+        assert tallied.contents.item_ids is None
+        assert_same(co.Tally(Holdings(tallied.contents)), co.Ratings(whole.contents))
+        assert tallied.n_raters == whole.n_raters
+        assert sorted(tallied.contents.notes) == sorted(whole.contents.notes)
+        for field in ("columns", "kind", "left_out", "paths"):
             assert getattr(tallied, field) == getattr(whole, field)
 
     return run
@@ -100,14 +110,15 @@ def test_a_file_for_each_rater(frame, check):
 
 
 def test_a_column_for_each_rater(check):
-    wide = pd.DataFrame(simulate_codes(0, 500, 3, 4, missing=0.2)).add_prefix("rater_")
+    wide = pd.DataFrame(simulate_codes(0, 1500, 3, 4, missing=0.2)).add_prefix("rater_")
     check(wide[:200], wide[200:])
     check(wide[:200].reset_index(names="item"), wide[200:].reset_index(names="item"))
 
 
-def test_scores(frame, write):
-    frame["label"] = (frame.label * 1000 + np.arange(len(frame))).astype("Int64")
-    tally = tally_files(write(frame), ReadOptions(), LIMIT, condense=True).tally
+def test_scores(frame, write, monkeypatch):
+    monkeypatch.setattr("coincide._summaries.profiles._MOST_ENTRIES", 100)
+    frame["label"] = frame.label + np.linspace(0, 1, len(frame))
+    tally = co.Tally(Holdings(tally_files(write(frame), ReadOptions(), LIMIT).contents))
     whole = co.krippendorff_alpha(co.Ratings.from_long(frame), "interval")
     assert tally.condensed
     assert co.krippendorff_alpha(tally, "interval").value == pytest.approx(whole.value, abs=1e-12)
@@ -129,6 +140,42 @@ def test_bad_input(last_row, options, message, frame, write):
     folder = write(frame, frame[:1].assign(**last_row).astype(frame.dtypes))
     with pytest.raises(co.InputError, match=message):
         tally_files(folder, ReadOptions(**options), LIMIT)
+
+
+def with_first_row(frame, **cells):
+    return pd.concat([pd.DataFrame([cells]), frame.dropna().astype(int).astype(str)])
+
+
+FAULTS = {
+    "second header": (
+        lambda frame: with_first_row(frame, item="Task", rater="Who", label="Rate it", batch="0"),
+        "second header",
+    ),
+    "two gold answers": (lambda frame: frame.assign(gold=frame.label), "one value an item"),
+    "labels that differ in case": (
+        lambda frame: frame.assign(label=["Yes"] + ["yes"] * (len(frame) - 1)),
+        "only in case",
+    ),
+    "text among scores": (
+        lambda frame: frame.assign(label=["1.5", "2.5"] * (len(frame) // 2 - 1) + ["1.5", "?"]),
+        "are scores, except",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_refused_at_any_limit(fault, frame, write):
+    spoil, message = FAULTS[fault]
+    folder = write(spoil(frame))
+    with pytest.raises(co.InputError, match=message):
+        load(folder, ReadOptions())
+    with pytest.raises(co.InputError, match=message):
+        tally_files(folder, ReadOptions(), LIMIT)
+
+
+def test_repeated_headers_and_unusable_gold(frame, check):
+    rows = with_first_row(frame, item="item", rater="rater", label="label", batch="batch")
+    check(rows.assign(gold="checked"))
 
 
 def test_what_cannot_fit_is_refused(frame, write, tmp_path):

@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from coincide import __version__
-from coincide._coefficients.distances import LEVELS, WEIGHTS
+from coincide._core import __version__
+from coincide._data.distances import WEIGHTS
+from coincide._data.scale import LEVELS
 from coincide._files.options import CHOICES
-from coincide._reporting.settings import COEFFICIENTS
+from coincide._reporting.settings import SHOWN_ORDER
 from coincide._table import cell_text
 
 
@@ -121,11 +122,11 @@ def _report(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--coefficient",
-        choices=COEFFICIENTS,
+        choices=SHOWN_ORDER,
         metavar="NAME",
         help="for --fail-under and --by; default krippendorff_alpha",
     )
-    add("--also", **_LIST, help=f"more coefficients, of {', '.join(COEFFICIENTS)}")
+    add("--also", **_LIST, help=f"more coefficients, of {', '.join(SHOWN_ORDER)}")
     add("--weights", choices=WEIGHTS, metavar="NAME", help=f"for the kappas: {', '.join(WEIGHTS)}")
     add("--icc-form", metavar="FORM", help="such as A,1 (the default) or C,k")
     add("--confidence-level", type=float, metavar="X", help="default 0.95")

@@ -11,10 +11,10 @@ from coincide._cli.progress import progress
 from coincide._cli.tables import format_of, write_table
 from coincide._diagnostics import consensus, item_stats
 from coincide._errors import InputError
-from coincide._files import ReadOptions, load
-from coincide._files.sources import STANDARD_INPUT, expand_paths
+from coincide._files.formats.sources import STANDARD_INPUT, expand_paths
+from coincide._files.loading import load
+from coincide._files.options import ReadOptions
 from coincide._reporting.analysis import Progress
-from coincide._reporting.coefficients import check_level
 from coincide._reporting.findings import rater_table
 from coincide._reporting.headline import split
 from coincide._reporting.opening import provenance, verdict
@@ -48,7 +48,7 @@ def run(command: str, options: dict[str, Any], check_ctrl_c: Callable[[], None])
     if report.passed is not False:
         return 0
     if as_json or output is not None:
-        say(verdict(report._document))
+        say(verdict(report.to_dict()))
     return 1
 
 
@@ -58,23 +58,23 @@ def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progr
     settings, reading = Settings.among(options)
     stage("Reading")
     loaded = load(paths, ReadOptions.of(reading))
-    if command == "raters" and loaded.ratings.n_raters is None:
+    if command == "raters" and loaded.n_raters is None:
         raise InputError(
             "The labels are anonymous here. If a column names the raters, pass --rater."
         )
     stage("Counting")
-    parts = split(loaded.ratings, settings)
+    parts = split(loaded.contents, settings)
     if command == "consensus":
         table = consensus(parts.people, **votes)
     else:
-        check_level(parts.people._contents.categories, settings)
+        parts.people.scale.checked_level(settings.level, None, settings.period)
         table = (
             rater_table(parts, settings)
             if command == "raters"
             else item_stats(parts.people, settings.level, period=settings.period)
         )
-    source = {"kind": loaded.source_kind, "columns": loaded.columns, "left_out": loaded.left_out}
-    table.notes = (*provenance(source), *loaded.ratings.notes, *table.notes)
+    source = {"kind": loaded.kind, "columns": loaded.columns, "left_out": loaded.left_out}
+    table.notes = (*provenance(source), *loaded.contents.notes, *table.notes)
     return table
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from coincide._errors import InputError
-from coincide._files.sources import DATA_FILE, STANDARD_INPUT
+from coincide._files.formats.sources import DATA_FILE, STANDARD_INPUT
 from coincide._table import cell_text
 
 STANDARD_OUTPUT = "-"

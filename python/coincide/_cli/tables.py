@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from coincide._cli.output import STANDARD_OUTPUT, draft_of, say, write_text
 from coincide._columns.values import object_array
 from coincide._errors import InputError
-from coincide._files.table import connect, identifier, literal
+from coincide._files.formats.table import connect, identifier, literal
 from coincide._reporting.plain import to_plain
 from coincide._table import Table
 

@@ -1,15 +1,58 @@
 """Krippendorff's alpha."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
-from typing import Any
 
 from coincide import _core
-from coincide._coefficients.distances import Level, checked_level, from_level
-from coincide._core.distances import Distance
-from coincide._data.contents import Rated, contents_of, is_condensed
+from coincide._coefficients.skew import skew_notes
+from coincide._data.contents import Contents, Rated
+from coincide._data.scale import SCORE_LEVELS, Level
 from coincide._estimate import Estimate, estimate
-from coincide._inference.coefficient import Coefficient
+from coincide._inference.coefficient import Coefficient, Measurement, Variance
+from coincide._notes import Notes, note
+
+
+def _measure(
+    record: Coefficient,
+    contents: Contents,
+    level: Level = None,
+    endpoints: Sequence[float] | None = None,
+    period: float | None = None,
+) -> Measurement:
+    if contents.item_ids is None and (level != "interval" or period or endpoints is not None):
+        contents.data.require_items()
+    scale, options = (
+        contents.scale,
+        {"level": level, "endpoints": copy(endpoints), "period": period},
+    )
+    notes: Notes = (_NOMINAL_ASSUMED,) if level is None and scale.level is None else ()
+    level = scale.checked_level(level, endpoints, period)
+    if level == "ordinal":
+        distance, definition = None, _core.coefficients.ordinal_alpha(scale.size)
+    else:
+        distance = scale.distance(level, endpoints, period)
+        definition = _core.coefficients.krippendorff_alpha(distance)
+        notes += (note("scored_in_order"),) if level in SCORE_LEVELS and not scale.numeric else ()
+    variant = level if isinstance(level, str) else "custom distance"
+    by_its_ends = level == "polar" and endpoints is None
+    return Measurement(
+        record, contents, contents.fit(definition), options, variant, distance, notes, by_its_ends
+    )
+
+
+_NOMINAL_ASSUMED = note("nominal_assumed")
+ALPHA = Coefficient(
+    name="krippendorff_alpha",
+    title="Krippendorff's alpha",
+    measure=_measure,
+    option="level",
+    range=(-1, 1),
+    open_below=-1,
+    scale="krippendorff",
+    variance=Variance.ALL_ITEMS,
+    is_ratio_of_squares=True,
+    remarks=skew_notes,
+)
 
 
 def krippendorff_alpha(
@@ -45,31 +88,4 @@ def krippendorff_alpha(
     >>> round(co.krippendorff_alpha(ratings, "nominal").value, 4)
     0.5333
     """
-    if is_condensed(ratings) and level == "interval" and endpoints is None and period is None:
-        from coincide._summaries.estimates import interval_alpha
-
-        return interval_alpha(ratings)
-    contents = contents_of(ratings)
-    categories = contents.categories
-    options = {"level": level, "endpoints": copy(endpoints), "period": period}
-    notes: tuple[str, ...] = ()
-    if level is None:
-        notes = ("No level was given, so the labels are treated as nominal.",)
-    level = checked_level(level, categories, endpoints, period)
-
-    if level == "ordinal":
-        categories.require_order("level='ordinal'")
-        distance, definition = None, _core.coefficients.ordinal_alpha(categories.size)
-    else:
-        distance = from_level(level, categories, endpoints, period)
-        definition = _core.coefficients.krippendorff_alpha(distance)
-    if level in ("interval", "ratio", "polar", "circular") and not categories.numeric:
-        notes += ("The ordered labels are scored 1, 2, 3 and so on.",)
-    variant = level if isinstance(level, str) else "custom distance"
-    return estimate(alpha_coefficient(variant, options, distance), definition, contents, notes)
-
-
-def alpha_coefficient(
-    variant: str, options: Mapping[str, Any], distance: Distance | None
-) -> Coefficient:
-    return Coefficient("krippendorff_alpha", "Krippendorff's alpha", variant, options, distance)
+    return estimate(ALPHA, ratings, level=level, endpoints=endpoints, period=period)

@@ -2,24 +2,28 @@
 
 import math
 from functools import cached_property
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form, parse_form
 from coincide._core.coefficients import Fit
 from coincide._core.data import Dataset
-from coincide._data.contents import Contents, Rated, contents_of, is_condensed
-from coincide._data.scale import Categories
-from coincide._errors import InputError, warn_undefined
-from coincide._estimate import Estimate
-from coincide._inference.coefficient import Coefficient
-from coincide._inference.intervals import ConfidenceInterval, Limits
+from coincide._data.contents import Contents, Rated
+from coincide._data.scale import LabelScale
+from coincide._errors import InputError, public
+from coincide._estimate import Estimate, estimate
+from coincide._inference.chance_test import Tails
+from coincide._inference.coefficient import Coefficient, Measurement
+from coincide._inference.intervals import ConfidenceInterval
+from coincide._notes import Notes, note
 
 # For each living data set, its one-way (True) and two-way analysis, which the forms share.
-_analyses: WeakKeyDictionary[Dataset, dict[bool, tuple[Categories, Fit]]]
+_analyses: WeakKeyDictionary[Dataset, dict[bool, tuple[LabelScale, Any, Fit]]]
 _analyses = WeakKeyDictionary()
 
 
+@public
 class IccEstimate(Estimate):
     """An `Estimate` with the F test of no variance between items.
 
@@ -29,12 +33,8 @@ class IccEstimate(Estimate):
     _textbook_method = "f"
 
     @cached_property
-    def _form(self) -> Form:
-        return parse_form(self._coefficient.variant)
-
-    @cached_property
     def _table(self) -> AnovaTable:
-        return AnovaTable(*_core.coefficients.anova_table(self._fit))
+        return anova_of(self._measurement)
 
     @property
     def f(self) -> float:
@@ -57,89 +57,114 @@ class IccEstimate(Estimate):
         return self.test().pvalue
 
     def _textbook_interval(self, level: float) -> ConfidenceInterval:
-        if self._contents.data.has_clusters:
+        if self._measurement.contents.data.has_clusters:
             raise InputError(
                 "the F interval needs independent items, and these are in clusters; leave method "
                 "out, and the interval is taken over the clusters"
             )
         if math.isnan(self.value):
             return ConfidenceInterval(math.nan, math.nan, "f")
-        low, high = self._table.limits(self._form, level)
+        low, high = self._table.limits(parse_form(self._measurement.variant), level)
         # A limit past the pole comes back round from above 1.
         return ConfidenceInterval(low if low <= 1 else -math.inf, high if high <= 1 else 1.0, "f")
 
-    def _default_interval(self, level: float) -> ConfidenceInterval:
-        interval = super()._default_interval(level)
-        if self._long_scale() is None or math.isnan(self.value):
-            return interval
-        return interval._replace(high=max(interval.high, self._long_tailed_high(level)))
 
-    def _long_tailed_high(self, level: float) -> float:
-        """An upper limit for skewed scores, whose samples mostly lack the most extreme items.
+def anova_of(measured: Measurement) -> AnovaTable:
+    return AnovaTable(*_core.coefficients.anova_table(measured.fit))
 
-        It is a t limit for Fisher's log((1 + (k - 1) ICC) / (1 - ICC)), with Satterthwaite's
-        degrees of freedom, plus 2 / n for an unseen item (set by bench/coverage_icc.py).
-        """
-        from scipy.special import stdtrit
 
-        n, squares, _, fourths = _core.inference.influence_moments(self._fit, False)
-        k = self._table.k0 / (self._table.k if self._form.average else 1)
-        above, below = 1 + (k - 1) * self.value, 1 - self.value
-        if not (n > 2 and squares**2 > 0 and above > 0 and below > 0):
-            return self.value
-        df = 2 / max(fourths / squares**2 - 1 / n, 2 / (n - 1))
-        error = math.sqrt(squares * n / (n - 1) * n / (n - 2)) * k / (above * below)
-        shrink = math.exp(-float(stdtrit(df, (1 + level) / 2)) * error - 2 / n)
-        return 1 - k * shrink / (above / below + (k - 1) * shrink)
-
-    def _diluted(self, sound: float) -> float:
-        """It is a single score's reliability that shrinks; Spearman and Brown give the mean's."""
-        k = self._table.k if self._form.average else 1
-        return sound * self.value / (1 - (1 - sound) * self.value * (k - 1) / k)
-
-    def _why_undefined(self) -> str:
-        table = self._table
-        if self._fit.most_labels < 2:
-            return super()._why_undefined()
-        if self.n_items < 2:
-            return "Undefined: there is only one item, so there is no variance between items."
-        if math.isnan(table.residual):
-            return (
-                "Undefined: the raters share too few items to tell their biases from noise; use "
-                "the one-way form '1,1' or '1,k'."
-            )
-        if self.observed == 0:
-            which = "each rater's" if table.within > 0 else "the"
-            return f"Undefined: {which} scores do not vary, and 0/0 is no evidence of reliability."
-        return (
-            "Undefined: the items differ so much less than noise alone would make them that the "
-            "form's denominator is not positive (it is at or past its pole). There is no sign of "
-            "reliability."
+def _measure(record: Coefficient, contents: Contents, form: str | Form) -> Measurement:
+    form, scale = form if isinstance(form, Form) else parse_form(form), contents.scale
+    one_way = form.model == "1"
+    if scale.mirrored:
+        raise InputError("an ICC is for scores, not pairwise preferences; use krippendorff_alpha")
+    if not one_way and contents.data.n_rater_ids == 0:
+        contents.data.require_items()
+        raise InputError(
+            f"ICC({form}) needs to know which rater gave each score; build the ratings with "
+            "from_wide, or from_long and a rater column, or use the one-way form '1,1' or '1,k'"
         )
+    analyses = _analyses.setdefault(contents.data, {})
+    if (known := analyses.get(one_way)) and known[0] is scale:
+        scores, fit = known[1], _core.coefficients.with_form(known[2], *form)
+    else:
+        scores = scale.scores("an ICC")
+        fit = contents.fit(_core.coefficients.icc(scores, *form))
+        analyses[one_way] = scale, scores, fit
+    notes = () if scale.numeric else (note("scored_in_order"),)
+    return Measurement(
+        record, contents, fit, {"form": str(form)}, str(form), None, notes, scores=scores
+    )
 
-    def _extra_notes(self) -> tuple[str, ...]:
-        table, form, notes = self._table, self._form, []
-        if not self._contents.categories.numeric:
-            notes.append("The ordered labels are scored 1, 2, 3 and so on.")
-        if math.isnan(self.value):
-            return tuple(notes)
-        if form.model == "1":
-            uneven = self.n_labels != self.n_items * self._fit.most_labels
-            estimator, mean = "the unbalanced one-way analysis of variance", "the k0"
-        else:
-            uneven = self.n_labels != self.n_items * round(table.df_raters + 1)
-            estimator, mean = "Henderson's method III", "the harmonic mean"
-        if uneven:
-            notes.append(
-                f"The design has gaps: every score is used, with variance components from "
-                f"{estimator}."
-            )
-            if form.average:
-                notes.append(f"k is {table.k:.3g}, {mean} of the items' numbers of scores.")
-        return tuple(notes)
 
-    def _range(self) -> Limits:
-        return -math.inf if self.value <= -1 else -1.0, 1.0
+def _f_test(measured: Measurement) -> Tails | None:
+    from scipy.special import fdtr
+
+    if measured.contents.data.has_clusters:
+        return None
+    table = anova_of(measured)
+    return Tails(
+        table.f, float(fdtr(table.df_items, table.df_residual, table.f)), table.pvalue, "f"
+    )
+
+
+def _why_undefined(measured: Measurement) -> str:
+    table = anova_of(measured)
+    if measured.fit.n_items < 2:
+        return "there is only one item, so there is no variance between items."
+    if math.isnan(table.residual):
+        return (
+            "the raters share too few items to tell their biases from noise; use the one-way form "
+            "'1,1' or '1,k'."
+        )
+    if measured.fit.observed == 0:
+        which = "each rater's" if table.within > 0 else "the"
+        return f"{which} scores do not vary, and 0/0 is no evidence of reliability."
+    return (
+        "the items differ so much less than noise alone would make them that the form's "
+        "denominator is not positive (it is at or past its pole). There is no sign of reliability."
+    )
+
+
+def _remarks(measured: Measurement) -> Notes:
+    fit, table, form = measured.fit, anova_of(measured), parse_form(measured.variant)
+    if math.isnan(fit.value):
+        return ()
+    if form.model == "1":
+        size, estimator, mean = (
+            fit.most_labels,
+            "the unbalanced one-way analysis of variance",
+            "the k0",
+        )
+    else:
+        size, estimator, mean = (
+            round(table.df_raters + 1),
+            "Henderson's method III",
+            "the harmonic mean",
+        )
+    if fit.n_labels == fit.n_items * size:
+        return ()
+    return (
+        note("gaps", estimator=estimator),
+        *[note("mean_size", k=table.k, mean=mean)] * form.average,
+    )
+
+
+ICC = Coefficient(
+    name="icc",
+    title="ICC",
+    measure=_measure,
+    option="form",
+    range=(-1, 1),
+    open_below=math.nextafter(-1, 0),
+    scale="koo_li",
+    chance_test=_f_test,
+    is_ratio_of_squares=True,
+    needs_raters=True,
+    why_undefined=_why_undefined,
+    remarks=_remarks,
+    result=IccEstimate,
+)
 
 
 def icc(ratings: Rated, form: str) -> IccEstimate:
@@ -169,39 +194,4 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
     >>> round(result.value, 3), round(result.f, 2), result.df1, result.df2
     (0.825, 13.75, 3, 6)
     """
-    chosen = parse_form(form)
-    if is_condensed(ratings) and chosen.model == "1":
-        from coincide._summaries.estimates import one_way_icc
-
-        return one_way_icc(ratings, chosen)
-    result = unwarned_icc(contents_of(ratings), chosen)
-    if math.isnan(result.value):
-        warn_undefined(f"ICC({chosen}): {result.notes[0]}")
-    return result
-
-
-def icc_coefficient(form: Form) -> Coefficient:
-    return Coefficient("icc", "ICC", str(form), {"form": str(form)})
-
-
-def unwarned_icc(contents: Contents, form: Form) -> IccEstimate:
-    analyses, one_way = _analyses.setdefault(contents.data, {}), form.model == "1"
-    known = analyses.get(one_way)
-    if known and known[0] is contents.categories:
-        fit = _core.coefficients.with_form(known[1], *form)
-    else:
-        fit = _analyse(contents, form)
-        analyses[one_way] = contents.categories, fit
-    return IccEstimate(icc_coefficient(form), fit, contents, ())
-
-
-def _analyse(contents: Contents, form: Form) -> Fit:
-    if contents.data.mirror:
-        raise InputError("an ICC is for scores, not pairwise preferences; use krippendorff_alpha")
-    if form.model != "1" and contents.data.n_rater_ids == 0:
-        raise InputError(
-            f"ICC({form}) needs to know which rater gave each score; build the ratings with "
-            "from_wide, or from_long and a rater column, or use the one-way form '1,1' or '1,k'"
-        )
-    scores = contents.categories.scores("an ICC")
-    return Fit(_core.coefficients.icc(scores, *form), contents.data)
+    return cast(IccEstimate, estimate(ICC, ratings, form=form))

@@ -8,9 +8,10 @@ from coincide import _core
 from coincide._coefficients.two_raters import first_of_two, pair_contents
 from coincide._core.coefficients import Fit
 from coincide._core.distances import Distance
-from coincide._errors import warn_undefined
+from coincide._errors import public, warn_undefined
 
 
+@public
 class KappaIndices(NamedTuple):
     """The indices have no sign, so the order of the raters and categories does not matter."""
 
@@ -43,7 +44,7 @@ def kappa_indices(
     [0.75, 0.05, 0.7, 0.77, 0.32]
     """
     contents = pair_contents(a, b, categories, missing)
-    first, size = first_of_two(contents, "kappa_indices"), contents.categories.size
+    first, size = first_of_two(contents, "kappa_indices"), contents.scale.size
     fit = Fit(_core.coefficients.cohen_kappa(Distance.nominal(size), first), contents.data)
     if math.isnan(fit.value):
         reason = "only one category was used" if fit.n_items else "no item was rated twice"

@@ -5,42 +5,14 @@ Each takes ``weights``: None for exact matches; "linear", "quadratic", "ordinal"
 categories, of agreement (ones on the diagonal) or disagreement (zeros on it).
 """
 
-from collections.abc import Callable, Iterable
-from copy import deepcopy
+from collections.abc import Iterable
 from typing import Any
 
-from coincide import _core
-from coincide._coefficients.distances import Weights, from_weights
-from coincide._coefficients.two_raters import first_of_two, pair_and_weights
-from coincide._core.coefficients import Definition
-from coincide._core.distances import Distance
-from coincide._data.contents import Contents, Rated, contents_of
-from coincide._errors import InputError
+from coincide._coefficients import kappa_records as records
+from coincide._coefficients.two_raters import pair_and_weights
+from coincide._data.contents import Rated
+from coincide._data.scale import Weights
 from coincide._estimate import Estimate, estimate
-from coincide._inference.coefficient import Coefficient
-
-
-def weighted(
-    name: str,
-    title: str,
-    define: Callable[[Distance], Definition],
-    contents: Contents,
-    weights: Weights,
-    kind: type[Estimate] = Estimate,
-) -> Estimate:
-    ordered_pairs = name in ("cohen_kappa", "light_kappa")
-    distance = from_weights(weights, contents.categories, symmetric=not ordered_pairs)
-    variant = (
-        "" if weights is None else f"{weights if isinstance(weights, str) else 'custom'} weights"
-    )
-    notes: tuple[str, ...] = ()
-    if weights is None and contents.categories.fractional:
-        notes = ("Without weights, fractional scores agree only when they are exactly equal.",)
-    elif isinstance(weights, str) and weights != "ordinal" and not contents.categories.numeric:
-        notes = ("The ordered labels are scored 1, 2, 3 and so on.",)
-    kept = weights if isinstance(weights, str | None) else deepcopy(weights)
-    coefficient = Coefficient(name, title, variant, {"weights": kept}, distance)
-    return estimate(coefficient, define(distance), contents, notes, kind)
 
 
 def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -52,10 +24,7 @@ def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> co.percent_agreement(co.Ratings.from_table([[45, 5], [10, 40]])).value
     0.85
     """
-    name, title = "percent_agreement", "Percent agreement"
-    return weighted(
-        name, title, _core.coefficients.percent_agreement, contents_of(ratings), weights
-    )
+    return estimate(records.PERCENT, ratings, weights=weights)
 
 
 def cohen_kappa(
@@ -85,11 +54,7 @@ def cohen_kappa(
     0.5
     """
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
-    title = "Cohen's kappa"
-    first = first_of_two(contents, title)
-    return weighted(
-        "cohen_kappa", title, lambda d: _core.coefficients.cohen_kappa(d, first), contents, weights
-    )
+    return estimate(records.COHEN, contents, weights=weights)
 
 
 def scott_pi(
@@ -109,13 +74,7 @@ def scott_pi(
     0.4667
     """
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
-    result = weighted("scott_pi", "Scott's pi", _core.coefficients.scott_pi, contents, weights)
-    if result._fit.most_labels > 2:
-        raise InputError(
-            f"Scott's pi is for two raters, but an item has {result._fit.most_labels:,} labels; "
-            "use fleiss_kappa, which extends it"
-        )
-    return result
+    return estimate(records.SCOTT, contents, weights=weights)
 
 
 def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -127,13 +86,7 @@ def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.fleiss_kappa(co.Ratings.from_counts([[3, 0], [0, 3], [2, 1]])).value, 2)
     0.55
     """
-    return weighted(
-        "fleiss_kappa",
-        "Fleiss' kappa",
-        _core.coefficients.fleiss_kappa,
-        contents_of(ratings),
-        weights,
-    )
+    return estimate(records.FLEISS, ratings, weights=weights)
 
 
 def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -145,15 +98,24 @@ def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.conger_kappa(co.Ratings.from_table([[45, 5], [10, 40]])).value, 2)
     0.7
     """
-    contents = contents_of(ratings)
-    n = contents.data.n_rater_ids
-    return weighted(
-        "conger_kappa",
-        "Conger's kappa",
-        lambda d: _core.coefficients.conger_kappa(d, n),
-        contents,
-        weights,
-    )
+    return estimate(records.CONGER, ratings, weights=weights)
+
+
+def light_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
+    """Light's kappa: the mean of Cohen's over the pairs of raters. `weights` as in `cohen_kappa`.
+
+    With gaps, each pair is compared on the items they share. Pairs that share none, or whose kappa
+    is undefined, are left out and counted in the notes. At most 500,000 pairs may share items, and
+    fewer if there are more than 8 categories.
+
+    Examples
+    --------
+    >>> import coincide as co
+    >>> raters = [[1, 2, 1, 2], [1, 2, 2, 2], [1, 2, 1, 2]]
+    >>> round(co.light_kappa(co.Ratings.from_wide(raters, rows="raters")).value, 3)
+    0.667
+    """
+    return estimate(records.LIGHT, ratings, weights=weights)
 
 
 def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -165,8 +127,7 @@ def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.brennan_prediger(co.Ratings.from_table([[1, 4], [4, 91]])).value, 2)
     0.84
     """
-    name, title = "brennan_prediger", "Brennan-Prediger"
-    return weighted(name, title, _core.coefficients.brennan_prediger, contents_of(ratings), weights)
+    return estimate(records.BRENNAN_PREDIGER, ratings, weights=weights)
 
 
 def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
@@ -178,5 +139,4 @@ def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.gwet_ac(co.Ratings.from_table([[1, 4], [4, 91]])).value, 3)
     0.912
     """
-    title = "Gwet's AC1" if weights is None else "Gwet's AC2"
-    return weighted("gwet_ac", title, _core.coefficients.gwet_ac, contents_of(ratings), weights)
+    return estimate(records.GWET, ratings, weights=weights)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._coefficients.two_raters import first_of_two, pair_contents
-from coincide._columns.values import to_list
 from coincide._data.contents import Contents, Rated, contents_of
+from coincide._errors import public
 
 
+@public
 class LabelledMatrix(NamedTuple):
     """A square matrix, and the categories of its rows and columns."""
 
@@ -19,7 +20,7 @@ class LabelledMatrix(NamedTuple):
 
 
 def _labelled(cells: NDArray[Any], contents: Contents) -> LabelledMatrix:
-    labels = tuple(to_list(contents.categories.values))
+    labels = tuple(contents.scale.labels)
     return LabelledMatrix(cells.reshape(len(labels), len(labels)), labels)
 
 

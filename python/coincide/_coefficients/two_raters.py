@@ -7,12 +7,14 @@ import numpy as np
 from coincide._data.contents import Contents, contents_of
 from coincide._data.wide import read_pair
 from coincide._errors import InputError
+from coincide._ratings import Ratings
+from coincide._summaries.tally import Tally
 
 
 def pair_contents(a: Any, b: Any, categories: Any, missing: Any) -> Contents:
     """From ratings alone, or from two sequences of labels."""
     if b is not None:
-        if hasattr(a, "_contents"):
+        if isinstance(a, Ratings | Tally):
             raise TypeError("pass Ratings alone, with options by keyword, such as weights=")
         return read_pair(a, b, categories, missing)
     if categories is not None or missing is not None:
@@ -24,7 +26,7 @@ def pair_and_weights(
     ratings: Any, b: Any, weights: Any, categories: Any, missing: Any
 ) -> tuple[Contents, Any]:
     """After ratings, the second argument is the weights, as it is for the other kappas."""
-    if weights is None and isinstance(getattr(ratings, "_contents", None), Contents):
+    if weights is None and isinstance(ratings, Ratings | Tally):
         b, weights = None, b
     return pair_contents(ratings, b, categories, missing), weights
 

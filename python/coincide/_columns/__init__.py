@@ -1,1 +1,1 @@
-"""Users' containers -> integer codes in the core."""
+"""Users' containers -> integer codes and their values."""

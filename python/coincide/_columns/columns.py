@@ -72,7 +72,7 @@ class Column:
             return self
         counts = _core.encode.count_codes(self.codes, self.n_values)
         all_used = np.count_nonzero(counts) == len(counts)
-        return self if all_used else self._keep(np.flatnonzero(counts))
+        return self if all_used else self.keep(np.flatnonzero(counts))
 
     def in_use(self) -> "Column":
         """Without an ordered column's scale, for when declared categories replace it."""
@@ -90,9 +90,9 @@ class Column:
         if self.values.dtype.kind != "O":
             return self
         order = sorted_order(self.values.tolist())
-        return self if (order[1:] > order[:-1]).all() else self._keep(order)
+        return self if (order[1:] > order[:-1]).all() else self.keep(order)
 
-    def _keep(self, kept: NDArray[Any]) -> "Column":
+    def keep(self, kept: NDArray[Any]) -> "Column":
         new_codes = np.full(self.n_values, MISSING, np.uint32)
         new_codes[kept] = np.arange(len(kept))
         return Column(
@@ -174,7 +174,7 @@ def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
     if not ordered:
         return column.compact()
     listed = entries.codes[entries.codes != MISSING]
-    return column._keep(listed[np.sort(np.unique(listed, return_index=True)[1])])
+    return column.keep(listed[np.sort(np.unique(listed, return_index=True)[1])])
 
 
 def _encode_objects(cells: Any) -> Column:
@@ -254,3 +254,9 @@ def _encode_arrow(column: ArrowColumn) -> Column:
     scale = 10 ** int(kind.split(",")[1])
     units = (int.from_bytes(value, "little", signed=True) for value in encoded.values)
     return encoded.recode(unit / scale if unit % scale else unit // scale for unit in units)
+
+
+def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
+    """Spread one entry for each distinct value over the rows."""
+    table = np.append(np.asarray(per_value, dtype=type(if_missing)), np.array([if_missing]))
+    return table.take(np.minimum(column.codes, np.uint32(column.n_values)))

@@ -81,7 +81,7 @@ def pandas_column(frame: Any, place: int) -> Any:
     """Making a Series of a short column takes longer than all the rest."""
     if not hasattr(frame, "_get_column_array"):  # private, so a later pandas may lack it
         return frame.iloc[:, place]
-    array = frame._get_column_array(place)
+    array = frame._get_column_array(place)  # noqa: SLF001
     return np.asarray(array) if isinstance(array.dtype, np.dtype) else array
 
 

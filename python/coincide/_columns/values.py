@@ -12,6 +12,11 @@ from numpy.typing import NDArray
 
 from coincide._core.encode import Strings
 
+# What R, pandas, spreadsheets, SAS and databases write for no value. "None" is a label.
+_MISSING_MARKERS = frozenset(
+    {"na", "n/a", "nan", "null", "#n/a", "<na>", ".", "\\n", "-", "--", "\u2013", "\u2014"}
+)
+
 
 def object_array(values: Sequence[Any]) -> NDArray[Any]:
     return np.fromiter(values, dtype=object, count=len(values))
@@ -60,7 +65,7 @@ class Values:
 
     def select(self, positions: NDArray[Any] | Values) -> Values:
         places = positions if isinstance(positions, Values) else Values.of(positions)
-        return Values(places.size, lambda p: self.take(places._take(p)))
+        return Values(places.size, lambda p: self.take(places._take(p)))  # noqa: SLF001
 
     def among(self, few: Iterable[Any]) -> NDArray[np.bool_]:
         """Which values equal one of a few. Millions of texts or scores need no objects for it."""
@@ -132,3 +137,7 @@ def sort_key(value: Any) -> tuple[int, Any]:
 def sorted_order(values: list[Any]) -> NDArray[np.uint32]:
     keys = values if set(map(type, values)) == {str} else list(map(sort_key, values))
     return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.uint32)
+
+
+def is_missing_marker(text: str) -> bool:
+    return text.casefold() in _MISSING_MARKERS

@@ -8,6 +8,7 @@ from . import _Codes, _Floats
 from .coefficients import Fit
 from .data import Dataset
 from .distances import Distance
+from .inference import Traits
 
 _Records: TypeAlias = NDArray[Any]  # with the fields of a struct in cpp/diagnostics/
 
@@ -32,16 +33,8 @@ def drift(
     comparisons: Comparisons, windows: Windows, per_rater: bool, min_labels: float, /
 ) -> tuple[_Records, _Records]: ...
 def estimate_groups(
-    whole: Fit,
-    groups: _Codes,
-    n_groups: int,
-    range: tuple[float, float],
-    open_below: float,
-    scores: _Floats | None,
-    level: float,
-    /,
+    whole: Fit, traits: Traits, groups: _Codes, n_groups: int, level: float, /
 ) -> _Records: ...
-def fit_groups(whole: Fit, groups: _Codes, n_groups: int, /) -> list[Fit | None]: ...
 def codes_by_group(
     data: Dataset, groups: _Codes, n_groups: int, /
 ) -> tuple[_Codes, _Codes, NDArray[np.uint64]]: ...

@@ -19,7 +19,7 @@ from coincide._columns.frames import (
 from coincide._columns.values import Values, pandas_null, to_list
 from coincide._core.data import Dataset
 from coincide._data.contents import Contents, refuse_empty
-from coincide._data.scale import Categories, declare, resolve
+from coincide._data.scale import LabelScale, declare, resolve
 from coincide._data.wide import grid_cells
 from coincide._errors import InputError, listing
 
@@ -95,7 +95,7 @@ def _matrix(data: Any) -> tuple[NDArray[Any], Column | None]:
 
 def _scale(
     axes: list[Column | None], size: int, categories: Any
-) -> tuple[Categories, list[Codes | None]]:
+) -> tuple[LabelScale, list[Codes | None]]:
     """The categories, and for each labelled axis the code of each of its positions."""
     labelled = [axis for axis in axes if axis is not None]
     declared = None if categories is None else declare(categories)
@@ -104,7 +104,7 @@ def _scale(
             raise InputError(
                 f"categories lists {declared.size} labels for {size} columns of counts"
             )
-        return declared or Categories(np.arange(1, size + 1)), [None] * len(axes)
+        return declared or LabelScale(np.arange(1, size + 1)), [None] * len(axes)
 
     # A header read from a file is text even where the index or the categories are numbers.
     known = [axis.values for axis in labelled] + ([] if declared is None else [declared.values])

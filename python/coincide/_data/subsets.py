@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide import _core
 from coincide._columns.values import Values, to_list
 from coincide._data.contents import Contents
-from coincide._data.scale import as_values
+from coincide._data.scale import as_values, scale_of
 from coincide._errors import InputError, listing
 
 Mask = NDArray[np.bool_]
@@ -18,6 +19,20 @@ def subset(contents: Contents, items: Mask | None, raters: Mask | None) -> Conte
     data, kept = contents.data.subset(items, raters, bool(contents.per_label))
     per_label = {name: values[kept] for name, values in contents.per_label.items()}
     return contents._replace(data=data, per_label=per_label)
+
+
+def narrowed(contents: Contents) -> Contents:
+    """Without the categories that have no label left, unless the user declared them."""
+    scale = contents.scale
+    if scale.declared or (used := contents.data.labels_per_category() > 0).all() or not used.any():
+        return contents
+    codes = np.maximum(np.cumsum(used) - 1, 0).astype(np.uint32)
+    scale = scale_of(scale.values[used])._replace(level=scale.level)
+    return contents._replace(data=contents.data.recoded(codes, scale.size), scale=scale)
+
+
+def labelled_items(contents: Contents) -> Mask:
+    return _core.summaries.labelled_items(contents.data).view(bool)
 
 
 def masks_of(contents: Contents, items: Any, raters: Any) -> tuple[Mask | None, Mask | None]:

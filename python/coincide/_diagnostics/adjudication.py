@@ -7,14 +7,14 @@ from numpy.typing import NDArray
 
 from coincide._columns.columns import MISSING, Codes
 from coincide._columns.values import Values, object_array, to_list
-from coincide._data.scale import Categories, as_values
-from coincide._diagnostics.levels import codes_in
+from coincide._data.scale import LabelScale, as_values
 from coincide._errors import InputError, listing
+from coincide._notes import Notes, note
 
 
 def read_rulings(
-    adjudicated: Any, names: dict[str, Values], categories: Categories
-) -> tuple[NDArray[Any], NDArray[Any], Codes, tuple[str, ...]]:
+    adjudicated: Any, names: dict[str, Values], categories: LabelScale
+) -> tuple[NDArray[Any], NDArray[Any], Codes, Notes]:
     """The rows that are settled, their labels, those labels' codes, and notes."""
     if not hasattr(adjudicated, "items") or hasattr(adjudicated, "columns"):
         raise InputError(
@@ -40,7 +40,7 @@ def read_rulings(
             f"{listing(keys, 3)}"
         )
     labels = object_array([rulings[key] for key in found])
-    codes = codes_in(categories, labels)
+    codes = categories.codes_of(labels)
     labels[codes != MISSING] = object_array(to_list(categories.values[codes[codes != MISSING]]))
     new = list(dict.fromkeys(labels[codes == MISSING]))
     other_kind = any(isinstance(label, int | float) != categories.numeric for label in new)
@@ -49,5 +49,5 @@ def read_rulings(
             f"the adjudicated labels {listing(new)} are not among the categories "
             f"({listing(to_list(categories.values[:9]))}); correct them, or add them to categories="
         )
-    notes = (f"No rater gave the adjudicated labels {listing(new)}.",) if new else ()
+    notes = (note("unused_rulings", labels=listing(new)),) if new else ()
     return rows, labels, codes, notes

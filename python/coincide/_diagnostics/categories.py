@@ -6,6 +6,7 @@ from coincide import _core
 from coincide._columns.values import object_array, sort_key, to_list
 from coincide._data.contents import Rated, contents_of
 from coincide._diagnostics.columns import labels_or_none
+from coincide._notes import note
 from coincide._table import Table
 
 
@@ -30,24 +31,26 @@ def category_stats(ratings: Rated) -> Table:
     ([1.0, 0.67, 0.67], [None, 'fox', 'dog'])
     """
     contents = contents_of(ratings)
-    labels, notes = contents.categories.values, []
+    labels, notes = contents.scale.values, []
     if labels.dtype == object and any(isinstance(label, frozenset) for label in labels):
         sets = [s if isinstance(s, frozenset) else frozenset([s]) for s in to_list(labels)]
         labels = object_array(sorted(frozenset().union(*sets), key=sort_key))
         number = {member: i for i, member in enumerate(labels)}
         members = [[number[member] for member in s] for s in sets]
         rows = _core.diagnostics.member_agreement(contents.data, members, len(labels))
-        notes.append("The labels are sets: each row is one member, present against absent.")
+        notes.append(note("members"))
     else:
         rows = _core.diagnostics.category_agreement(contents.data)
-    if contents.categories.fractional:
-        notes.append("Each distinct score counts as a label of its own.")
-    if contents.data.mirror:
-        notes.append("Each preference counts half as it is and half with its sides swapped.")
+    if contents.scale.fractional:
+        notes.append(note("scores_as_labels"))
+    if contents.scale.mirrored:
+        notes.append(note("mirrored"))
     return Table(
         {
             "label": labels,
-            "n_labels": rows["n_labels"].astype(np.float64 if contents.data.mirror else np.int64),
+            "n_labels": rows["n_labels"].astype(
+                np.float64 if contents.scale.mirrored else np.int64
+            ),
             "share": rows["share"],
             "specific_agreement": rows["specific"],
             "alpha": rows["alpha"],

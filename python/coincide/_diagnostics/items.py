@@ -7,14 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import Level
 from coincide._columns.columns import MISSING
 from coincide._columns.values import Values
 from coincide._data.contents import Contents, Rated, contents_of
+from coincide._data.scale import Level
 from coincide._diagnostics.adjudication import read_rulings
-from coincide._diagnostics.arguments import check_count, check_share, item_ids
+from coincide._diagnostics.arguments import check_count, check_share
 from coincide._diagnostics.columns import labels_or_none
 from coincide._diagnostics.levels import metric_of
+from coincide._notes import Notes, note
 from coincide._table import Table
 
 
@@ -28,7 +29,7 @@ class _LabelledItems(NamedTuple):
 
 
 def _labelled_items(contents: Contents, purpose: str) -> _LabelledItems:
-    names = item_ids(contents, purpose)
+    names = contents.items_for(purpose)
     profiles = _core.diagnostics.profile_of_item(contents.data)
     ids = np.flatnonzero(profiles != MISSING)
     columns = {"item": names.select(ids)}
@@ -72,7 +73,7 @@ def item_stats(ratings: Rated, level: Level = None, *, period: float | None = No
     }
     notes = metric.notes
     if metric.level != "nominal":
-        notes += ("entropy and all_disagree count exact matches; agreement allows for near ones.",)
+        notes += (note("exact_entropy"),)
     return Table({**items.names, **{name: items.column(c) for name, c in columns.items()}}, notes)
 
 
@@ -119,18 +120,18 @@ def consensus(
     resolved &= votes["votes"] / votes["n_labels"] >= min_share - 1e-12
     winners = np.where(resolved, votes["winner"], MISSING)
     columns = {
-        "label": items.column(labels_or_none(contents.categories.values, winners)),
+        "label": items.column(labels_or_none(contents.scale.values, winners)),
         "votes": items.column(votes["votes"]),
         "n_labels": items.column(votes["n_labels"]),
         "resolved": items.column(resolved),
         "adjudicated": np.zeros(len(items.ids), bool),
     }
-    notes: tuple[str, ...] = ()
+    notes: Notes = ()
     if adjudicated is not None:
-        rows, labels, codes, notes = read_rulings(adjudicated, items.names, contents.categories)
+        rows, labels, codes, notes = read_rulings(adjudicated, items.names, contents.scale)
         columns["label"][rows] = labels
         columns["votes"][rows] = _core.diagnostics.votes_for(contents.data, items.ids[rows], codes)
         columns["resolved"][rows] = columns["adjudicated"][rows] = True
-    if contents.categories.fractional:
-        notes += ("Fractional scores share a vote only when they are exactly equal.",)
+    if contents.scale.fractional:
+        notes += (note("exact_votes"),)
     return Table({**items.names, **columns}, notes)

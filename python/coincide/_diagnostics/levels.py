@@ -1,22 +1,20 @@
 """How a diagnostic compares two labels, or a label and a gold answer."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import Level, checked_level, from_level
-from coincide._columns.columns import MISSING, Codes
+from coincide._columns.columns import MISSING
 from coincide._columns.values import object_array, to_list
 from coincide._core.distances import Distance
 from coincide._data.contents import Contents
-from coincide._data.scale import Categories
+from coincide._data.scale import Level
 from coincide._errors import InputError, listing
+from coincide._notes import Notes, note
 
 _SCORED_LEVELS = ("ordinal", "interval", "ratio", "polar")
 
@@ -28,7 +26,7 @@ class Metric:
     contents: Contents
     level: Any
     period: float | None
-    notes: tuple[str, ...]
+    notes: Notes
 
     def distance(self) -> Distance:
         return self._distance
@@ -39,7 +37,7 @@ class Metric:
 
     def _distance_with(self, extra: NDArray[Any] | None) -> Distance:
         """Between the categories and, after them, any extra values."""
-        categories = self.contents.categories
+        categories = self.contents.scale
         if self.level == "ordinal":
             return Distance.quadratic(_mid_ranks(self.contents, extra))
         period = self.period
@@ -50,23 +48,23 @@ class Metric:
             numeric = categories.numeric and extra.dtype.kind in "biuf"
             values = np.concatenate(both) if numeric else object_array([*both[0].tolist(), *extra])
             categories = categories._replace(values=values)
-        return from_level(self.level, categories, None, period)
+        return categories.distance(self.level, None, period)
 
     def scores(self) -> NDArray[np.float64] | None:
         """By category, if one label can be higher than another whatever the sides are called."""
-        if self.level not in _SCORED_LEVELS or self.contents.data.mirror:
+        if self.level not in _SCORED_LEVELS or self.contents.scale.mirrored:
             return None
-        return self.contents.categories.scores(f"level={self.level!r}")
+        return self.contents.scale.scores(f"level={self.level!r}")
 
     def against_co_raters(self) -> _core.diagnostics.Comparisons:
         return _core.diagnostics.Comparisons(self.contents.data, self.distance(), None)
 
-    def against_gold(self) -> tuple[_core.diagnostics.Comparisons | None, tuple[str, ...]]:
+    def against_gold(self) -> tuple[_core.diagnostics.Comparisons | None, Notes]:
         """None if no item has a gold answer. An answer that no rater gave extends the scale."""
-        gold, categories = self.contents.per_item.get("gold"), self.contents.categories
+        gold, categories = self.contents.per_item.get("gold"), self.contents.scale
         if gold is None or gold.n_values == 0:
             return None, ()
-        codes = codes_in(categories, gold.values)
+        codes = categories.codes_of(gold.values)
         unknown = codes == MISSING
         extra, notes = gold.values[unknown], ()
         codes[unknown] = categories.size + np.arange(len(extra))
@@ -81,48 +79,27 @@ class Metric:
         of_item = _core.encode.remap(gold.codes, codes)
         comparisons = _core.diagnostics.Comparisons(self.contents.data, distance, of_item)
         if len(extra) and self.level == "nominal":
-            return comparisons, (
-                f"No rater gave the gold answers {listing(to_list(extra))}, so every label on "
-                "those items counts as wrong.",
-            )
+            return comparisons, (note("unused_gold", labels=listing(to_list(extra))),)
         return comparisons, notes
 
 
 def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:
-    categories = contents.categories
-    chosen = checked_level(level, categories, None, period)
-    if contents.data.mirror and (
-        level == "ratio" or (callable(level) and _takes_sides(level, contents))
-    ):
+    categories = contents.scale
+    chosen = categories.checked_level(level, None, period)
+    if categories.takes_sides(chosen):
         raise InputError(
             "this level's distances change when the two responses swap sides, so the result would "
             "depend on their names; use level='nominal', 'ordinal' or 'interval'"
         )
-    notes: tuple[str, ...] = ()
-    if level is None and categories.numeric and categories.size > 2:
-        notes = ("No level was given, so only exact matches count.",)
+    notes: Notes = ()
+    if level is None and categories.level is None and categories.numeric and categories.size > 2:
+        notes = (note("exact_matches"),)
     return Metric(contents, chosen, period, notes)
-
-
-def _takes_sides(distance: Callable[[Any, Any], float], contents: Contents) -> bool:
-    labels = to_list(contents.categories.values)
-    images = [labels[code] for code in contents.data.mirror]
-    pairs = zip(combinations(labels, 2), combinations(images, 2), strict=True)
-    return not all(np.isclose(distance(*own), distance(*image), atol=0) for own, image in pairs)
-
-
-def codes_in(categories: Categories, labels: NDArray[Any]) -> Codes:
-    """As `Categories.codes_of`, without a dict of what may be millions of scores."""
-    if categories.declared or not categories.numeric or labels.dtype.kind not in "iuf":
-        return categories.codes_of(to_list(labels))
-    places = np.minimum(np.searchsorted(categories.values, labels), categories.size - 1)
-    return np.where(categories.values[places] == labels, places, MISSING).astype(np.uint32)
 
 
 def _mid_ranks(contents: Contents, extra: NDArray[Any] | None) -> NDArray[np.float64]:
     """Krippendorff's ordinal distance is the squared difference of these."""
-    categories = contents.categories
-    categories.require_order("level='ordinal'")
+    categories = contents.scale
     counts = _core.diagnostics.pairable_labels(contents.data)
     if np.count_nonzero(counts) < 2:  # nothing overlaps, but gold answers can still be compared
         counts = contents.data.labels_per_category().astype(np.float64)

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import Level
 from coincide._columns.values import Values
 from coincide._data.contents import Rated, contents_of
+from coincide._data.scale import Level
 from coincide._diagnostics import evidence
-from coincide._diagnostics.arguments import check_count, check_share, rater_ids
+from coincide._diagnostics.arguments import check_count, check_share
 from coincide._diagnostics.columns import kappa_of
 from coincide._diagnostics.levels import metric_of
 from coincide._diagnostics.windows import Width, timeline
 from coincide._errors import InputError, check_choice
+from coincide._notes import counted
 from coincide._table import Table
 
 _REFERENCES = ("co-raters", "gold")
@@ -86,7 +87,7 @@ def drift(
         raise InputError(
             "drift needs each label's time; build the ratings with from_long(time=...)"
         )
-    ids = rater_ids(contents, "drift for each rater (per_rater=True)") if per_rater else None
+    ids = contents.raters_for("drift for each rater (per_rater=True)") if per_rater else None
     if against is not None:
         check_choice("against", against, _REFERENCES)
     check_share("min_fall", min_fall)
@@ -123,8 +124,7 @@ def drift(
     owner, place = rows["series"], rows["window"]
     flagged = fell[owner] & (falls["first"][owner] <= place) & (place <= falls["last"][owner])
 
-    if line.n_unknown:
-        notes += (f"Labels without a time are in no window: {line.n_unknown:,}.",)
+    notes += counted(untimed=line.n_unknown)
     columns = {
         "window": line.starts[place],
         "n_labels": rows["n_labels"],

@@ -1,10 +1,11 @@
 """One row a pair of raters."""
 
 from coincide import _core
-from coincide._coefficients.distances import Level
 from coincide._data.contents import Rated, contents_of
-from coincide._diagnostics.arguments import check_count, rater_ids
+from coincide._data.scale import Level
+from coincide._diagnostics.arguments import check_count
 from coincide._diagnostics.levels import metric_of
+from coincide._notes import note
 from coincide._table import Table
 
 
@@ -38,16 +39,18 @@ def pairwise_agreement(
     Only pairs that share at least 2 items are listed.
     """
     contents = contents_of(ratings)
-    ids = rater_ids(contents, "pairwise_agreement")
+    contents.items_for("pairwise_agreement")
+    ids = contents.raters_for("pairwise_agreement")
     check_count("min_overlap", min_overlap)
     metric = metric_of(contents, level, period)
     pairs = _core.diagnostics.pair_agreement(contents.data, metric.distance(), min_overlap)
-    note = f"Only pairs that share at least {min_overlap:,} items are listed."
     return Table(
         {
             "rater_a": ids.select(pairs["first"]),
             "rater_b": ids.select(pairs["second"]),
             **{name: pairs[name] for name in ("n_items", "agreement", "kappa")},
         },
-        (*metric.notes, note) if min_overlap > 1 else metric.notes,
+        (*metric.notes, note("min_overlap", least=min_overlap))
+        if min_overlap > 1
+        else metric.notes,
     )

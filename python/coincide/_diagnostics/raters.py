@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import Level
 from coincide._columns.columns import Column
 from coincide._core.coefficients import Fit
 from coincide._data.contents import Contents, Rated, contents_of
+from coincide._data.scale import Level
 from coincide._diagnostics import evidence
-from coincide._diagnostics.arguments import check_count, rater_ids
+from coincide._diagnostics.arguments import check_count
 from coincide._diagnostics.columns import kappa_of, labels_or_none, ratio
 from coincide._diagnostics.evidence import Floats
 from coincide._diagnostics.levels import Metric, metric_of
 from coincide._diagnostics.shared_scale import on_different_scales
 from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
+from coincide._notes import Notes, note
 from coincide._table import Table
 
 _GOLD_FIGURES = ("accuracy", "accuracy_low", "accuracy_high", "kappa", "kappa_low", "kappa_high")
@@ -63,7 +64,8 @@ def rater_stats(
     ([0.5, 0.5, 0.0], ['c'])
     """
     contents = contents_of(ratings)
-    ids = rater_ids(contents, "rater_stats")
+    contents.items_for("rater_stats")
+    ids = contents.raters_for("rater_stats")
     check_count("min_labels", min_labels)
     check_confidence_level(confidence_level)
     metric = metric_of(contents, level, period)
@@ -89,7 +91,7 @@ def rater_stats(
         "kappa": kappa_of(peers),
         "alpha_without": without,
         **_gold_columns(gold, tests, metric, confidence_level),
-        "favoured_label": labels_or_none(contents.categories.values, peers["favourite"]),
+        "favoured_label": labels_or_none(contents.scale.values, peers["favourite"]),
         "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
         "score_bias": peers["score_bias"],
         "flagged": reasons != "",
@@ -117,17 +119,17 @@ def _by_rater(
     return records
 
 
-def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], Notes]:
     """By rater id; NaN with a note where it would hold up all the other columns."""
     data = metric.contents.data
     if metric.level == "ordinal":
-        definition = _core.coefficients.ordinal_alpha(metric.contents.categories.size)
+        definition = _core.coefficients.ordinal_alpha(metric.contents.scale.size)
     else:
         definition = _core.coefficients.krippendorff_alpha(metric.distance())
     try:
         return _core.inference.values_without_raters(Fit(definition, data)), ()
     except InputError as limit:
-        return np.full(data.n_rater_ids, np.nan), (f"alpha_without is left empty: {limit}.",)
+        return np.full(data.n_rater_ids, np.nan), (note("no_alpha_without", reason=limit),)
 
 
 def _gold_columns(
@@ -156,7 +158,7 @@ def _reasons(
     gold: NDArray[Any] | None,
     tests: dict[str, evidence.Shortfall],
     min_labels: int,
-) -> tuple[NDArray[Any], tuple[str, ...]]:
+) -> tuple[NDArray[Any], Notes]:
     """Why each rater id is flagged; the empty text if they are not."""
     counts = contents.data.labels_per_category()
     one_label = evidence.one_label_p_values(
@@ -191,11 +193,7 @@ def _reasons(
 
     untested = np.logical_and.reduce([np.isnan(test.p_value) for test in tests.values()])
     n_untested = np.count_nonzero(untested & (contents.data.labels_per_rater() > 0))
-    note = (
-        f"Raters who could not be tested, and so are not flagged: {n_untested:,}. A test needs "
-        f"{min_labels} comparable labels, and other raters who do better than chance."
-    )
-    return reasons, (note,) if n_untested else ()
+    return reasons, (note("untested", int(n_untested), least=min_labels),) if n_untested else ()
 
 
 def _all_at_chance(beside: Floats, others: Floats) -> NDArray[np.bool_]:

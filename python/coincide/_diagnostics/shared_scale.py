@@ -10,7 +10,8 @@ from coincide._columns.columns import encode
 from coincide._columns.values import to_list
 from coincide._data.contents import Contents
 from coincide._errors import InputError, listing
-from coincide._inference.coefficient import Coefficient
+from coincide._inference.coefficient import Measurement
+from coincide._notes import Note, Notes
 
 _BY_CHANCE = 0.01  # that any group seems to avoid any label, if all are alike
 
@@ -30,24 +31,26 @@ class _Usage(NamedTuple):
         return np.compress(self.groups == group, self.codes)
 
 
-def check_shared_scale(coefficient: Coefficient, contents: Contents) -> tuple[str, ...]:
+def check_shared_scale(measured: Measurement) -> Notes:
     """Refuse groups whose labels point to different scales; give a note on the rest."""
-    if not _depends_on_scale(coefficient) or (usage := _partial_usage(contents)) is None:
+    contents = measured.contents
+    if not measured.depends_on_scale or (usage := _partial_usage(contents)) is None:
         return ()
-    groups, labels = contents.per_item["by"].dictionary, contents.categories.values
+    groups, labels = contents.per_item["by"].dictionary, contents.scale.values
     if pair := _unlike_groups(contents, usage):
         one, other = (f"{groups[g]!r} uses {listing(to_list(labels[usage.of(g)]))}" for g in pair)
         raise InputError(
-            f"{coefficient.title} depends on the whole scale, but group {one} and group {other}; "
+            f"{measured.title} depends on the whole scale, but group {one} and group {other}; "
             "take each scale's groups apart, or pass categories= (--categories) if they are one "
             "scale"
         )
     partial = np.flatnonzero((usage.sizes > 0) & (usage.sizes < len(labels)))
-    return (
+    text = (
         f"Every group is scored on all {len(labels):,} categories, though "
         f"{listing(to_list(groups.take(partial[:9])))} used fewer. A group with a "
-        "shorter scale of its own needs its own Ratings, or its value is too high.",
+        "shorter scale of its own needs its own Ratings, or its value is too high."
     )
+    return (Note(text, "partial_scale"),)
 
 
 def on_different_scales(contents: Contents) -> bool:
@@ -55,19 +58,10 @@ def on_different_scales(contents: Contents) -> bool:
     return usage is not None and _unlike_groups(contents, usage) is not None
 
 
-def _depends_on_scale(coefficient: Coefficient) -> bool:
-    if coefficient.name == "percent_agreement":
-        return bool(coefficient.variant)
-    if coefficient.variant == "polar":
-        return coefficient.options["endpoints"] is None
-    by_its_ends = coefficient.variant in ("circular weights", "bipolar weights")
-    return by_its_ends or coefficient.name in ("gwet_ac", "brennan_prediger")
-
-
 def _partial_usage(contents: Contents) -> _Usage | None:
     """None if the scale is known, or every group uses all of it."""
-    groups, scale = contents.per_item.get("by"), contents.categories
-    if groups is None or scale.declared or contents.data.mirror:
+    groups, scale = contents.per_item.get("by"), contents.scale
+    if groups is None or scale.declared or contents.scale.mirrored:
         return None
     usage = _Usage(*_core.diagnostics.codes_by_group(contents.data, groups.codes, groups.n_values))
     return usage if ((usage.sizes > 0) & (usage.sizes < scale.size)).any() else None
@@ -75,9 +69,9 @@ def _partial_usage(contents: Contents) -> _Usage | None:
 
 def _unlike_groups(contents: Contents, usage: _Usage) -> tuple[int, int] | None:
     """Two groups that seem to be on different scales. Fractional scores rarely repeat anyway."""
-    if contents.categories.fractional:
+    if contents.scale.fractional:
         return None
-    return _unconnected(usage, contents.categories.size) or _avoiding(contents, usage)
+    return _unconnected(usage, contents.scale.size) or _avoiding(contents, usage)
 
 
 def _unconnected(usage: _Usage, n_categories: int) -> tuple[int, int] | None:
@@ -105,7 +99,7 @@ def _avoiding(contents: Contents, usage: _Usage) -> tuple[int, int] | None:
     by, groups = contents.per_item["by"], usage.groups
     labelled = _core.summaries.labelled_items(contents.data).view(bool)
     shares = _core.encode.count_codes(by.codes[labelled], by.n_values) / np.count_nonzero(labelled)
-    n_items = np.bincount(usage.codes, usage.n_items, contents.categories.size)
+    n_items = np.bincount(usage.codes, usage.n_items, contents.scale.size)
     # The m items with a label all miss a group with a chance of at most (1 - its share)^m.
     with np.errstate(divide="ignore"):
         common = np.log(_BY_CHANCE / len(shares) / len(n_items)) / np.log1p(-shares)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.times import as_dates
 from coincide._core.diagnostics import Windows
 from coincide._errors import InputError
 
@@ -27,6 +28,8 @@ class Timeline(NamedTuple):
 
 def timeline(times: NDArray[Any], width: Width) -> Timeline:
     """Windows start at the earliest number, or at midnight before the earliest moment."""
+    if not isinstance(width, numbers.Real) or isinstance(width, np.timedelta64):
+        times = as_dates(times)
     unknown = np.isnan(times)
     n_unknown = int(np.count_nonzero(unknown))
     if n_unknown == len(times):

@@ -9,14 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import MISSING, Column, encode
+from coincide._columns.columns import MISSING, Column, by_row, encode
 from coincide._files.numbers import tidy
-
-
-def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
-    """Spread one entry for each distinct value over the rows."""
-    table = np.append(np.asarray(per_value, dtype=type(if_missing)), np.array([if_missing]))
-    return table.take(np.minimum(column.codes, np.uint32(column.n_values)))
 
 
 def rows_where(column: Column, test: Callable[[Any], bool]) -> NDArray[np.bool_]:

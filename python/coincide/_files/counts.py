@@ -8,30 +8,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from coincide._columns.columns import by_row
+from coincide._columns.keys import combine
 from coincide._columns.values import Values, object_array
-from coincide._data.build import combine
-from coincide._errors import InputError
-from coincide._files.cells import by_row, rows_where, value_counts
+from coincide._data.contents import Contents
+from coincide._data.counted import read_counts, read_table
+from coincide._errors import InputError, listed, option
+from coincide._files.cells import rows_where, value_counts
+from coincide._files.formats.table import name_key
 from coincide._files.labels import Label, clean_labels
 from coincide._files.numbers import read_numbers, spelling, spellings
-from coincide._files.options import ReadOptions, listed, option
+from coincide._files.options import ReadOptions
 from coincide._files.rows import Rows
-from coincide._files.table import name_key
-from coincide._ratings import Ratings
+from coincide._notes import Note, note
 
 _MARGINS = frozenset({"total", "totals", "grandtotal", "sum", "all", "n"})
 # A count is whole, so 1,520 is no decimal.
 _AS_COUNTS = ReadOptions(labels_as="numbers", decimal=".")
 
 
-def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[str]) -> Ratings:
+def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[Note]) -> Contents:
     rows, *others = parts
     if others:
         raise InputError(f"{option('layout', rows.roles.layout)} reads one file at a time.")
     counts = np.column_stack([_counts(rows, index) for index in range(len(rows.roles.spread))])
     headings = list(rows.roles.spread)
     if _is_margin(headings[-1], counts.T):
-        notes.append(f"The column {headings.pop()!r} holds totals, and was not counted.")
+        notes.append(note("totals_skipped", line="column", name=headings.pop()))
         counts = counts[:, :-1]
     names: list[Any] = []
     if rows.roles.item:
@@ -43,7 +46,7 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[s
             )
         names = ids.values[ids.codes].tolist()
         if _is_margin(str(names[-1]), counts):
-            notes.append(f"The row {names.pop()!r} holds totals, and was not counted.")
+            notes.append(note("totals_skipped", line="row", name=names.pop()))
             counts = counts[:-1]
 
     is_table = rows.roles.layout == "table"
@@ -66,14 +69,13 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[s
     if is_table:
         counts = _arrange(counts.T, down, categories).T
     if dropped := total - int(counts.sum()):
-        notes.append(f"{dropped:,} of the counts are under a missing label, and were left out.")
+        notes.append(note("counts_missing", dropped))
     if is_table:
-        return Ratings.from_table(counts, categories=categories)
-    ratings = Ratings.from_counts(counts, categories=categories)
+        return read_table(counts, categories)
+    contents = read_counts(counts, categories)
     if not names:
-        return ratings
-    item_ids = Values.of(object_array(names))
-    return Ratings(ratings._contents._replace(item_ids=item_ids, numbered=False))
+        return contents
+    return contents._replace(item_ids=Values.of(object_array(names)), numbered=False)
 
 
 def _counts(rows: Rows, index: int) -> NDArray[np.int64]:

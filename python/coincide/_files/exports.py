@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from coincide._errors import InputError
-from coincide._files import label_studio
-from coincide._files.names import candidates
-from coincide._files.options import ReadOptions, option
-from coincide._files.table import Table, name_key
+from coincide._errors import InputError, option
+from coincide._files.formats import label_studio
+from coincide._files.formats.names import candidates
+from coincide._files.formats.table import Table, name_key
+from coincide._files.options import ReadOptions
 
 LABEL_STUDIO = "Label Studio"
 _LABEL_STUDIO_OWN = frozenset(

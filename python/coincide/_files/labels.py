@@ -16,11 +16,10 @@ from numpy.typing import NDArray
 
 from coincide._columns.columns import Column
 from coincide._columns.containers import as_numeric
-from coincide._columns.values import Values, object_array
-from coincide._files.label_studio import WHOLE_TASK_RESULTS
+from coincide._columns.values import Values, is_missing_marker, object_array
+from coincide._errors import CellError, listed, option
+from coincide._files.formats.label_studio import WHOLE_TASK_RESULTS
 from coincide._files.numbers import (
-    CellError,
-    is_missing_marker,
     looks_numeric,
     plain_numbers,
     read_numbers,
@@ -28,7 +27,8 @@ from coincide._files.numbers import (
     spellings,
     tidy,
 )
-from coincide._files.options import ReadOptions, as_list, listed, option
+from coincide._files.options import ReadOptions, as_list
+from coincide._notes import Note, note
 
 Atom = str | int | float
 Label = Atom | frozenset[Atom] | None
@@ -48,7 +48,7 @@ class CleanLabels:
     categories: list[Atom] | None
     # Texts among labels that are otherwise numbers.
     strays: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def clean_labels(
@@ -196,7 +196,7 @@ def _rename(atoms: list[str], options: ReadOptions, result: CleanLabels) -> dict
 
     names = dict(zip(map(key, options.recode), _texts(options.recode.values()), strict=True))
     if absent := sorted(names.keys() - set(map(key, atoms))):
-        result.notes.append(f"Nothing to recode: no label is {listed(absent)}.")
+        result.notes.append(note("nothing_to_recode", labels=listed(absent)))
     gone = set(map(key, missing))
     renamed = {atom: names.get(key(atom), atom) for atom in atoms}
     return {atom: "" if key(text) in gone else text for atom, text in renamed.items()}
@@ -244,20 +244,13 @@ def _as_numbers(
         result.strays = undeclared
     elif markers := [text for text in markers if text.strip("-")]:  # a minus beside a plus
         result.notes.append(
-            f"{listed(markers)} counts as a label, since the labels are text. If it means no "
-            f"label, pass {option('missing', markers[0])}."
+            note("marker_kept", markers=listed(markers), remedy=option("missing", markers[0]))
         )
     if result.strays:
-        result.notes.append(
-            f"The labels are numbers except {listed(result.strays)}, so all are read as text. "
-            f"{option('missing')} leaves a label out, and {option('recode')} renames it."
-        )
+        result.notes.append(note("strays", strays=listed(result.strays)))
     commas = [text for text, number in numbers.items() if "," in text and number != int(number)]
     if commas and options.decimal is None and "." not in commas[0]:
-        result.notes.append(
-            f"{commas[0]!r} was read as the number {numbers[commas[0]]}. If it lists several "
-            f"labels, pass {option('separator', ',')}."
-        )
+        result.notes.append(note("decimal_comma", text=commas[0], number=numbers[commas[0]]))
     return value
 
 
@@ -306,6 +299,5 @@ def _check_for_separator(texts: list[str], result: CleanLabels) -> None:
                 )
         if example := next((text for parts, text in seen.items() if parts & whole), None):
             result.notes.append(
-                f"{listed([example])} counts as one label. To read such cells as sets, pass "
-                f"{option('separator', separator)}."
+                note("unsplit", text=listed([example]), remedy=option("separator", separator))
             )

@@ -13,13 +13,9 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._columns.containers import as_numeric
 from coincide._columns.values import Values
-from coincide._errors import InputError
-from coincide._files.options import ReadOptions, as_list, listed, option
+from coincide._errors import CellError, listed, option
+from coincide._files.options import ReadOptions, as_list
 
-# What R, pandas, spreadsheets, SAS and databases write for no value. "None" is a label.
-_MISSING_MARKERS = frozenset(
-    {"na", "n/a", "nan", "null", "#n/a", "<na>", ".", "\\n", "-", "--", "\u2013", "\u2014"}
-)
 _WHOLE = re.compile(r"[+-]?[0-9]{1,18}")
 _NUMBER = {
     mark: re.compile(
@@ -28,18 +24,6 @@ _NUMBER = {
     )
     for mark, group in ((".", ", '"), (",", ". '"))
 }
-
-
-class CellError(InputError):
-    """A cell that cannot be read as it stands. Whoever knows the rows adds the place."""
-
-    def __init__(self, message: str, cell: str = "") -> None:
-        super().__init__(message)
-        self.cell = cell
-
-
-def is_missing_marker(text: str) -> bool:
-    return text.casefold() in _MISSING_MARKERS
 
 
 def looks_numeric(text: str) -> bool:

@@ -1,23 +1,35 @@
-"""What a user can say about a file, and how messages refer to it."""
+"""What a user can say about a file."""
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any
 
+from coincide._data.build import DUPLICATES
 from coincide._errors import InputError, check_choice
 
 CHOICES: Mapping[str, tuple[str, ...]] = {
     "layout": ("long", "wide", "per-rater", "counts", "table"),
-    "duplicates": ("error", "first", "last"),
+    "duplicates": DUPLICATES,
     "labels_as": ("text", "numbers"),
     "decimal": (".", ","),
     "date_order": ("dmy", "mdy"),
 }
-_LISTS = ("item", "rater_columns", "categories", "missing")  # their flags split at commas
+
+
+class _Recognised:
+    def __repr__(self) -> str:
+        return "<recognised by name>"
+
+
+RECOGNISED: Any = _Recognised()
+
+
+def given(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The keyword arguments of a call that are not the function's defaults."""
+    defaults = function.__kwdefaults__ or {}
+    return {name: arguments[name] for name in defaults if arguments[name] is not defaults[name]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,27 +100,3 @@ def as_list(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def option(name: str, value: object = ...) -> str:
-    """An option as both the keyword and the flag, such as ``label='a' (--label a)``."""
-    flag = "--" + name.replace("_", "-")
-    if value is ...:
-        return f"{name}= ({flag})"
-    if value is True:
-        return f"{name}=True ({flag})"
-    text = repr(str(value))[1:-1]
-    if name in _LISTS and "," in text:
-        text = '"' + text.replace('"', '""') + '"'
-    return f"{name}={value!r} ({flag} {shlex.quote(text)})"
-
-
-def listed(values: Iterable[object], limit: int = 12) -> str:
-    """Values for a message: quoted, so that control characters show, and not too many."""
-    shown = [quoted(value) for value in islice(values, limit + 1)]
-    return ", ".join(shown[:limit]) + (", ..." if len(shown) > limit else "")
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 80 else text[:77] + "...")

@@ -8,18 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from coincide._errors import InputError
+from coincide._columns.values import is_missing_marker
+from coincide._errors import InputError, listed, option
 from coincide._files.exports import Exclusion, recognise_export
-from coincide._files.names import candidates, names_one_rater
-from coincide._files.numbers import is_missing_marker, looks_numeric
-from coincide._files.options import ReadOptions, as_list, listed, option
-from coincide._files.table import Table
+from coincide._files.formats.names import candidates, names_one_rater
+from coincide._files.formats.table import Table
+from coincide._files.numbers import looks_numeric
+from coincide._files.options import ReadOptions, as_list
 
 _INDEX_COLUMNS = ("unnamed (1)", "Unnamed: 0")  # as pandas and R write row names
 
 
 @dataclass
-class Roles:
+class TableRoles:
     """The columns to read from one table."""
 
     layout: str = "long"
@@ -35,10 +36,19 @@ class Roles:
     def used(self) -> set[str]:
         return {*self.item, *self.single.values(), *self.where}
 
+    def by_alias(self) -> dict[str, str]:
+        """The items as item0, item1, ..., the spread as cell0, cell1, ..., and the rest by role."""
+        items = {f"item{index}": name for index, name in enumerate(self.item)}
+        return items | {f"cell{i}": name for i, name in enumerate(self.spread)} | self.single
 
-def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Roles:
+    def labels(self) -> dict[str, str]:
+        """The columns that hold labels, by alias."""
+        return {a: name for a, name in self.by_alias().items() if a.startswith(("label", "cell"))}
+
+
+def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> TableRoles:
     """Take the columns that the options name, and recognise the rest or say what is in doubt."""
-    roles = Roles(item=tuple(table.find(name, "item") for name in as_list(options.item)))
+    roles = TableRoles(item=tuple(table.find(name, "item") for name in as_list(options.item)))
     for role in ("rater", "label", "gold", "time", "cluster", "by"):
         if name := getattr(options, role):
             roles.single[role] = table.find(name, role)
@@ -78,7 +88,7 @@ def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Role
     return roles
 
 
-def _refuse_shared_columns(roles: Roles) -> None:
+def _refuse_shared_columns(roles: TableRoles) -> None:
     names = [*roles.item, *(roles.single.get(role) for role in ("rater", "label", "gold"))]
     if shared := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"The column {shared[0]!r} was given for two roles.")
@@ -105,7 +115,7 @@ def _only(table: Table, role: str, found: Sequence[str], others: Sequence[str] =
     )
 
 
-def _unused(table: Table, roles: Roles) -> list[str]:
+def _unused(table: Table, roles: TableRoles) -> list[str]:
     """The columns without a role, less the nameless ones that are empty or only number rows."""
     used = roles.used()
     return [
@@ -117,7 +127,7 @@ def _unused(table: Table, roles: Roles) -> list[str]:
     ]
 
 
-def _guess_layout(table: Table, roles: Roles, found: dict[str, list[str]]) -> str:
+def _guess_layout(table: Table, roles: TableRoles, found: dict[str, list[str]]) -> str:
     if roles.spread:
         return "wide"
     if roles.tool or any(role in roles.single or found.get(role) for role in ("rater", "label")):
@@ -132,7 +142,7 @@ def _guess_layout(table: Table, roles: Roles, found: dict[str, list[str]]) -> st
 
 
 def _complete_long(
-    table: Table, roles: Roles, found: dict[str, list[str]], options: ReadOptions, n_files: int
+    table: Table, roles: TableRoles, found: dict[str, list[str]], options: ReadOptions, n_files: int
 ) -> None:
     if roles.spread:
         raise InputError(f"{option('rater_columns')} is for {option('layout', 'wide')}.")
@@ -153,7 +163,7 @@ def _complete_long(
 
 
 def _complete_spread(
-    table: Table, roles: Roles, found: dict[str, list[str]], options: ReadOptions
+    table: Table, roles: TableRoles, found: dict[str, list[str]], options: ReadOptions
 ) -> None:
     allowed = ("rater", "gold", "time", "cluster", "by") if roles.layout == "wide" else ()
     for role in [role for role in roles.single if role not in allowed]:
@@ -180,7 +190,9 @@ def _complete_spread(
         )
 
 
-def _rater_columns(table: Table, roles: Roles, rest: list[str], options: ReadOptions) -> list[str]:
+def _rater_columns(
+    table: Table, roles: TableRoles, rest: list[str], options: ReadOptions
+) -> list[str]:
     """The raters of a wide table. A comment or a majority vote must not pass for one."""
     named = [name for name in rest if names_one_rater(name)]
     if len(named) >= 2:

@@ -11,16 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.columns import MISSING, Column
-from coincide._errors import InputError
+from coincide._data.build import is_id
+from coincide._errors import InputError, listed, option
 from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
 from coincide._files.exports import LABEL_STUDIO, Exclusion
+from coincide._files.formats.sources import file_errors
+from coincide._files.formats.table import FILE_NAME, Table, literal
 from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
-from coincide._files.options import ReadOptions, listed, option
-from coincide._files.roles import Roles
-from coincide._files.table import Table, literal
+from coincide._files.options import ReadOptions
+from coincide._files.roles import TableRoles
 from coincide._files.times import time_expressions
 
 _UPLOAD_PREFIX = r"^/data/upload/(\d+/)?[0-9a-f]{8}-"
+_SPELT = ("rater", "by")  # always text; numbers are few here, and spelt after the scan
 
 
 @dataclass
@@ -28,7 +31,7 @@ class Rows:
     """Columns by alias: item0, item1, ... and cell0, cell1, ..., the other roles by name."""
 
     table: Table
-    roles: Roles
+    roles: TableRoles
     columns: dict[str, Column]
     left_out: Counter[str]
     positions: NDArray[np.intp] | None = None  # in the file, once some rows are left out
@@ -47,6 +50,8 @@ class Rows:
             self.positions = kept if self.positions is None else self.positions[kept]
 
     def place(self, row: int) -> str:
+        if self.table.is_sample:
+            return f"A row of {self.table.name!r}"
         position = row if self.positions is None else int(self.positions[row])
         return f"{self.table.name!r}, data row {position + 1}"
 
@@ -59,8 +64,8 @@ class Rows:
         return None
 
 
-def expressions(table: Table, roles: Roles, native: bool = True) -> dict[str, str]:
-    """SQL for each alias of `Rows`. With `native`, numeric items and labels stay numbers."""
+def expressions(table: Table, roles: TableRoles, native: bool) -> dict[str, str]:
+    """SQL for each alias of `Rows`. With `native`, numeric columns stay numbers."""
 
     def value(name: str) -> str:
         return table.columns[name] if native else table.text(name)
@@ -77,7 +82,7 @@ def expressions(table: Table, roles: Roles, native: bool = True) -> dict[str, st
         if role == "time":
             sql |= time_expressions(table, name)
         else:
-            sql[role] = value(name) if role in ("label", "gold") else table.text(name)
+            sql[role] = table.columns[name] if role in _SPELT else value(name)
     for alias, is_answer in (("excluded", False), ("withdrawn", True)):
         if cases := [
             _case(table, each) for each in roles.exclusions if each.is_answer == is_answer
@@ -95,23 +100,26 @@ def _case(table: Table, exclusion: Exclusion) -> str:
     )
 
 
-def scan(table: Table, roles: Roles, options: ReadOptions, native: bool) -> Rows:
+def scan(table: Table, roles: TableRoles, options: ReadOptions, native: bool) -> Rows:
     """Read the chosen columns in one pass."""
     sql = expressions(table, roles, native)
     if "" in spellings(options.recode):  # an empty cell is to become a label
-        cells = {"label": roles.single.get("label")}
-        cells |= {f"cell{index}": name for index, name in enumerate(roles.spread)}
         unless = f"CASE WHEN {sql.get('withdrawn', 'NULL')} IS NULL THEN"
         sql |= {
             alias: f"{unless} coalesce({table.text(name)}, '') END"
-            for alias, name in cells.items()
-            if name
+            for alias, name in roles.labels().items()
         }
-    rows = Rows(table, roles, table.read(sql), Counter())
+    with file_errors(table.name):
+        rows = Rows(table, roles, table.read(sql), Counter())
+    for role in _SPELT:
+        if roles.single.get(role) in table.numeric:
+            rows.columns[role] = rows.columns[role].recode(
+                spellings(rows.columns[role].values.tolist())
+            )
     if not len(rows):
         return rows
     _refuse_cut_label(rows)
-    ids = [*rows.aliases("item"), *(r for r in ("rater", "cluster", "by") if r in rows.columns)]
+    ids = list(filter(is_id, rows.columns))
     for alias in ids:
         rows.columns[alias] = (tidied if alias == "rater" else stripped)(rows.columns[alias])
     _leave_out_repeated_headers(rows)
@@ -122,12 +130,12 @@ def scan(table: Table, roles: Roles, options: ReadOptions, native: bool) -> Rows
     return rows
 
 
-def apply_filters(parts: Sequence[Rows]) -> None:
-    """Keep the rows that `where` asks for. A value that no file has is taken for a slip."""
+def apply_filters(parts: Sequence[Rows], complete: bool) -> None:
+    """Keep the rows that `where` asks for. A value that `complete` parts lack is a slip."""
     for index, (name, values) in enumerate(parts[0].roles.where.items()):
         alias, wanted = f"where{index}", set(spellings(values))
         present = {s for rows in parts for s in spellings(rows.columns[alias].values.tolist())}
-        if absent := sorted(wanted - present - {""}):
+        if complete and (absent := sorted(wanted - present - {""})):
             raise InputError(
                 f"{option('where')}: no row has {listed(absent)} in the column {name!r}, whose "
                 f"values are {listed(sorted(present))}."
@@ -139,10 +147,8 @@ def apply_filters(parts: Sequence[Rows]) -> None:
 
 def require_ids(rows: Rows) -> None:
     """A label must say whose it is and what it is about."""
-    names = {f"item{index}": name for index, name in enumerate(rows.roles.item)}
-    names |= {r: n for r, n in rows.roles.single.items() if r in ("rater", "cluster", "by")}
-    for alias, name in names.items():
-        if rows.columns[alias].has_missing:
+    for alias, name in rows.roles.by_alias().items():
+        if is_id(alias) and rows.columns[alias].has_missing:
             empty = is_missing(rows.columns[alias])
             raise InputError(
                 f"{rows.place(int(empty.argmax()))} has a label, but nothing in the column "
@@ -154,7 +160,7 @@ def _leave_out_empty_rows(rows: Rows, ids: list[str]) -> None:
     """Rows without a label that also lack an id, such as the delimiters under a table."""
     if gaps := [is_missing(rows.columns[a]) for a in ids if rows.columns[a].has_missing]:
         lacks_id = np.logical_or.reduce(gaps)
-        for alias in (*rows.aliases("label"), *rows.aliases("cell")):
+        for alias in rows.roles.labels():
             lacks_id &= rows_where(rows.columns[alias], lambda value: not spelling(value))
         for alias in rows.aliases("excluded"):  # these have a better reason
             lacks_id &= is_missing(rows.columns[alias])
@@ -163,10 +169,12 @@ def _leave_out_empty_rows(rows: Rows, ids: list[str]) -> None:
 
 def _leave_out_repeated_headers(rows: Rows) -> None:
     """Files joined end to end repeat their header."""
-    names = {"label": rows.roles.single.get("label"), "rater": rows.roles.single.get("rater")}
-    names |= {f"cell{index}": name for index, name in enumerate(rows.roles.spread)}
-    names |= {f"item{index}": name for index, name in enumerate(rows.roles.item)}
-    headings = {alias: name for alias, name in names.items() if name}
+    names = rows.roles.by_alias().items()
+    headings = {
+        a: n
+        for a, n in names
+        if a.startswith(("label", "cell", "rater", "item")) and n != FILE_NAME
+    }
     is_header: Any = len(headings) > 1
     for alias, name in headings.items():
         column = rows.columns[alias]
@@ -179,10 +187,9 @@ def _leave_out_repeated_headers(rows: Rows) -> None:
 
 def _refuse_cut_label(rows: Rows) -> None:
     """A file cut within its last cell still parses, but leaves the start of a label."""
-    last_cells = {"label": rows.roles.single.get("label")}
-    last_cells |= {f"cell{index}": name for index, name in enumerate(rows.roles.spread)}
+    last_cells = rows.roles.labels()
     for alias, name in last_cells.items():
-        if name is None or name != rows.table.ends_inside:
+        if name != rows.table.ends_inside:
             continue
         code = int(rows.columns[alias].codes[-1])
         if code == MISSING or value_counts(rows.columns[alias])[code] > 1:
@@ -190,7 +197,7 @@ def _refuse_cut_label(rows: Rows) -> None:
         last = tidy(rows.columns[alias].dictionary[code])
         if not last or looks_numeric(last):
             continue
-        labels = [tidy(v) for a in last_cells if a in rows.columns for v in rows.columns[a].values]
+        labels = [tidy(v) for a in last_cells for v in rows.columns[a].values]
         # A label that ends where a word of a longer one does, as "a" and "a|b", is whole.
         longer = [v for v in labels if v.startswith(last) and v[len(last) :][:1].isalpha()]
         if longer and labels.count(last) == 1:

@@ -1,1 +1,1 @@
-"""Intervals, tests and comparisons."""
+"""The record of a coefficient, and thin wrappers over the core's intervals and tests."""

@@ -1,56 +1,146 @@
-"""Which coefficient an estimate is of, and what its intervals and tests need to know of that."""
+"""The record of a coefficient, and one measurement of it. Nothing else tells coefficients apart."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._core.coefficients import Fit
-from coincide._core.data import Dataset
 from coincide._core.distances import Distance
+from coincide._core.inference import Intervals, Traits
 from coincide._data.contents import Contents
+from coincide._inference.chance_test import Tails, t_test
 from coincide._inference.intervals import Limits
+from coincide._notes import Notes, counted, note
 
-_SHORT_SCALE = 11  # distinct scores; so few leave no room for a long tail
+COEFFICIENTS: dict[str, Coefficient] = {}
 
 
-class Coefficient(NamedTuple):
+class Variance(Enum):
+    """The convention of a coefficient's published standard error and t interval."""
+
+    SAMPLE = auto()  # divides by n - 1
+    TABLE = auto()  # divides by n, as the formulas for two raters' tables do
+    ALL_ITEMS = auto()  # as SAMPLE, with degrees of freedom from singly labelled items too (irrCAC)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coefficient:
+    """Making one enters it in `COEFFICIENTS`."""
+
     name: str  # of the public function
     title: str
-    variant: str  # the level, weights or form
-    options: Mapping[str, Any]  # the function's keywords
+    measure: Callable[..., Measurement]  # takes this record, the contents and the options
+    range: Limits | Callable[[Measurement], Limits]
+    scale: str | None  # the bands of `interpret`; None if it does not allow for chance
+    option: str | None = None  # the keyword that says how labels are compared
+    open_below: float = -math.inf  # a value under this shows that the range has no lower end
+    variance: Variance = Variance.SAMPLE
+    chance_test: Callable[[Measurement], Tails | None] = lambda _: None  # None leaves it to t
+    guessing: Callable[[Measurement], float] = lambda _: 0.0  # the value of raters who guess
+    is_ratio_of_squares: bool = False  # on squared differences, which a few scores can decide
+    needs_raters: bool = False
+    why_undefined: Callable[[Measurement], str | None] = lambda _: None
+    remarks: Callable[[Measurement], Notes] = lambda _: ()
+    result: Callable[[Measurement], Any] | None = None  # if it is more than an Estimate
+
+    def __post_init__(self) -> None:
+        COEFFICIENTS[self.name] = self
+
+
+@dataclass
+class Measurement:
+    """A coefficient fitted to some labels. Everything that follows is computed when asked for."""
+
+    coefficient: Coefficient
+    contents: Contents
+    fit: Fit
+    options: Mapping[str, Any] = field(default_factory=dict)  # with which to measure it again
+    variant: str = ""  # the level, weights or form
     distance: Distance | None = None
+    assumptions: Notes = ()
+    depends_on_scale: bool = False  # categories that nobody used would move it
+    title: str = ""  # if it is not the coefficient's
+    scores: NDArray[np.float64] | None = None  # in place of their squared differences
+
+    def __post_init__(self) -> None:
+        self.title = self.title or self.coefficient.title
 
     @property
-    def ignores_shares(self) -> bool:
-        """Whether its chance agreement is other than that of guessing by the labels' shares."""
-        return self.name in ("percent_agreement", "brennan_prediger", "gwet_ac")
+    def traits(self) -> Traits:
+        record = self.coefficient
+        distance = self.distance if self.scores is None else Distance.quadratic(self.scores)
+        limits = record.range(self) if callable(record.range) else record.range
+        of_squares = record.is_ratio_of_squares and distance is not None
+        return Traits(limits, record.open_below, distance, of_squares)
 
-    def uniform_chance(self, data: Dataset) -> float:
-        """The agreement of raters who guess evenly among the categories."""
-        assert self.distance
-        return Fit(_core.coefficients.brennan_prediger(self.distance), data).expected
+    @cached_property
+    def intervals(self) -> Intervals:
+        return Intervals(self.fit, self.traits)
 
-    def range_at(self, value: float, data: Dataset) -> Limits:
-        """The values that the coefficient can take."""
-        if self.name == "percent_agreement":
-            return 0.0, 1.0
-        if self.name in ("brennan_prediger", "gwet_ac") and not math.isnan(value):
-            # Both are lowest with no agreement at all and evenly used categories.
-            chance = self.uniform_chance(data)
-            return min(-chance / (1 - chance) if chance < 1 else -1.0, value), 1.0
-        # Some weights and patterns of gaps can take a kappa below -1.
-        return -math.inf if value < -1 else -1.0, 1.0
+    @property
+    def has_independent_labels(self) -> bool:
+        """As the variances under chance assume."""
+        return not (self.contents.data.has_clusters or self.contents.scale.mirrored)
 
-    def long_scale(self, contents: Contents) -> NDArray[np.float64] | None:
-        """The scores, if the value is a ratio of their squares and they may have a long tail."""
-        scale = contents.categories
-        if scale.size <= _SHORT_SCALE or contents.data.mirror or self.ignores_shares:
-            return None
-        if self.name != "icc" and self.variant not in ("interval", "quadratic weights"):
-            return None
-        # The coefficient has checked them, which is a pass over what may be millions.
-        return scale.values if scale.values.dtype == np.float64 else scale.scores(self.title)
+    @cached_property
+    def _influence(self) -> tuple[float, ...]:
+        """The number of items or clusters, and the sum of their influences' squares."""
+        if math.isnan(self.fit.value):
+            return math.nan, math.nan
+        return _core.inference.influence_moments(self.fit, True)[:2]
+
+    @property
+    def standard_error(self) -> float:
+        n, squares = self._influence
+        tabular = self.contents.tabulated or self.coefficient.variance is Variance.TABLE
+        lost = 0 if tabular and not self.contents.data.has_clusters else 1
+        return math.sqrt(squares * n / (n - lost)) if n > 1 else math.nan
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        data = self.contents.data
+        if self.coefficient.variance is Variance.ALL_ITEMS and not data.has_clusters:
+            return data.totals()[0] - 1
+        return self._influence[0] - 1
+
+    def t_test(self) -> Tails:
+        return t_test(
+            self.fit.value, self.standard_error, self._influence[0], self.degrees_of_freedom
+        )
+
+    def chance_test(self) -> Tails:
+        return self.coefficient.chance_test(self) or self.t_test()
+
+    @property
+    def why_undefined(self) -> str:
+        data = self.contents.data
+        if self.fit.most_labels < 2:
+            return "no item was rated twice, so there is no pair of labels to compare."
+        if own := self.coefficient.why_undefined(self):
+            return own
+        if data.is_condensed or np.count_nonzero(data.labels_per_category()) < 2:
+            return "only one category was used, and 0/0 is no evidence of reliability."
+        return (
+            "the labels that can be compared do not vary (one category only), so no disagreement "
+            "is expected by chance."
+        )
+
+    @cached_property
+    def notes(self) -> Notes:
+        """Those of the measurement, without those of the labels."""
+        undefined = math.isnan(self.fit.value)
+        return (
+            *([note("undefined", reason=self.why_undefined)] if undefined else []),
+            *counted(single_labels=self.contents.data.totals()[0] - self.fit.n_items),
+            *self.assumptions,
+            *self.coefficient.remarks(self),
+        )

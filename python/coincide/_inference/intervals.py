@@ -9,19 +9,24 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._core.coefficients import Fit
-from coincide._errors import InputError
+from coincide._errors import InputError, public
 
 MAX_RESAMPLES = 10_000_000
+MIN_RATERS = 10  # for an interval over raters
 
 Limits = tuple[float, float]
 
 
+@public
 class ConfidenceInterval(NamedTuple):
+    """The limits, and the name of the method that gave them."""
+
     low: float
     high: float
     method: str
 
 
+@public
 class BootstrapResult(NamedTuple):
     """`distribution` has one value a resample; the `n_undefined` NaNs in it are left out."""
 
@@ -38,10 +43,10 @@ def check_confidence_level(level: float) -> None:
         raise InputError(f"confidence_level must lie between 0 and 1, such as 0.95, not {level!r}")
 
 
-def t_interval(value: float, error: float, n_units: float, level: float) -> ConfidenceInterval:
+def t_interval(value: float, error: float, freedom: float, level: float) -> ConfidenceInterval:
     from scipy.special import stdtrit
 
-    margin = float(stdtrit(n_units - 1, (1 + level) / 2)) * error
+    margin = float(stdtrit(freedom, (1 + level) / 2)) * error
     return ConfidenceInterval(value - margin, min(value + margin, 1.0), "t")
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.columns import MISSING, Codes, Column, concatenate, encode
+from coincide._columns.keys import combine
 from coincide._columns.values import Values, to_list
-from coincide._data.build import combine
 from coincide._data.contents import Contents
 from coincide._errors import InputError, listing
 

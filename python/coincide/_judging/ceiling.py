@@ -12,18 +12,15 @@ import numpy as np
 from coincide import _core
 from coincide._columns.columns import Codes
 from coincide._columns.containers import as_numeric
-from coincide._columns.values import object_array, to_list
+from coincide._columns.values import object_array
 from coincide._data.contents import Contents, Rated, contents_of
-from coincide._errors import InputError, check_choice, warn_undefined
+from coincide._errors import InputError, check_choice, public, warn_undefined
 from coincide._inference.intervals import ConfidenceInterval, check_confidence_level
 from coincide._judging.measured import Floats, Measured
-
-_EXCHANGEABLE = (
-    "This assumes that raters are exchangeable: an item's labels are independent draws from one "
-    "distribution."
-)
+from coincide._notes import Note, note
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class NoiseCeiling:
     """Estimated bounds on the best accuracy that a model can reach against one rater's labels.
@@ -46,12 +43,12 @@ class NoiseCeiling:
     held_out_accuracy: float
     n_items: int
     notes: tuple[str, ...]
-    _bounds: Measured = field(compare=False)
+    _bounds: tuple[Floats, ...] = field(compare=False)  # a Measured, as pickles can hold it
 
     def confidence_interval(self, confidence_level: float = 0.95) -> ConfidenceInterval:
         """The bounds, each widened by its sampling error over items or clusters."""
         check_confidence_level(confidence_level)
-        lows, highs = self._bounds.interval(confidence_level, 0.0, 1.0)
+        lows, highs = Measured(*self._bounds).interval(confidence_level, 0.0, 1.0)
         return ConfidenceInterval(min(float(lows.max()), self.low), math.sqrt(highs[0]), "score")
 
     def __repr__(self) -> str:
@@ -62,6 +59,7 @@ class NoiseCeiling:
         )
 
 
+@public
 @dataclass(frozen=True, repr=False)
 class HeldOutScore:
     """A held-out rater's mean score, `value`, with its interval from `low` to `high`."""
@@ -98,7 +96,7 @@ def noise_ceiling(ratings: Rated) -> NoiseCeiling:
     (0.75, 0.775, 0.866)
     """
     contents = contents_of(ratings)
-    if contents.categories.fractional:
+    if contents.scale.fractional:
         raise InputError(
             "accuracy counts exact matches, which fractional scores rarely are; round them, or use "
             "held_out_score with a metric of your own"
@@ -106,13 +104,13 @@ def noise_ceiling(ratings: Rated) -> NoiseCeiling:
     bounds = Measured(*_core.judging.ceiling_bounds(contents.data).T)
     agreement, accuracy = bounds.value.tolist()
     n_items, high = int(bounds.n_items[0]), math.sqrt(agreement)
-    notes = [_EXCHANGEABLE]
+    notes = [note("exchangeable")]
     if accuracy > high:
-        notes.append("The two bounds cross in this sample, so low is set to high.")
+        notes.append(note("bounds_cross"))
 
     low = min(max(agreement, accuracy), high)
     all_notes = _with_data_notes("Noise ceiling", contents, n_items, notes)
-    return NoiseCeiling(low, high, agreement, accuracy, n_items, all_notes, bounds)
+    return NoiseCeiling(low, high, agreement, accuracy, n_items, all_notes, tuple(bounds))
 
 
 def held_out_score(
@@ -152,7 +150,7 @@ def held_out_score(
     check_confidence_level(confidence_level)
     if not callable(metric):
         raise InputError(f"metric must be a function of (prediction, reference), not {metric!r}")
-    labels, extremes = object_array(to_list(contents.categories.values)), [0.0, 1.0]
+    labels, extremes = object_array(contents.scale.labels), [0.0, 1.0]
 
     def checked(value: Any, prediction: Any, reference: Any) -> Any:
         try:
@@ -183,11 +181,11 @@ def held_out_score(
 
 
 def _with_data_notes(
-    title: str, contents: Contents, n_items: int, notes: list[str]
+    title: str, contents: Contents, n_items: int, notes: list[Note]
 ) -> tuple[str, ...]:
     if n_items == 0:
-        notes = ["Undefined: no item was rated twice, so no label can be held out."]
+        notes = [note("undefined", reason="no item was rated twice, so no label can be held out.")]
         warn_undefined(f"{title}: {notes[0]}")
     elif left_out := contents.data.totals()[0] - n_items:
-        notes = [*notes, f"Items with only one label are left out: {left_out:,}."]
+        notes = [*notes, note("single_labels", left_out)]
     return (*notes, *contents.notes)

@@ -6,20 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import Weights, from_weights
 from coincide._columns.columns import MISSING, Codes
 from coincide._columns.values import to_list
-from coincide._data.contents import Contents, contents_of
-from coincide._data.scale import as_values
+from coincide._data.contents import Contents, Rated, contents_of
+from coincide._data.scale import Weights, as_values
 from coincide._errors import InputError, listing
 from coincide._inference.intervals import check_confidence_level
 from coincide._judging.measured import Measured
-from coincide._ratings import Ratings
+from coincide._notes import note
 from coincide._table import Table
 
 
 def judge_agreement(
-    ratings: Ratings,
+    ratings: Rated,
     *,
     judges: Any,
     exclude: Any = (),
@@ -67,13 +66,13 @@ def judge_agreement(
             "judge_agreement needs to know who gave each label; read the rater column too"
         )
     codes = _judge_codes(contents.rater_ids.array, contents.data.labels_per_rater() > 0, judges)
-    if weights is None and contents.categories.fractional:
+    if weights is None and contents.scale.fractional:
         raise InputError(
             "the labels are fractional scores, which rarely match exactly, so any judge would look "
             "as good as a human; pass weights='linear' or 'quadratic'"
         )
     excluded = _excluded(contents, exclude)
-    distance = from_weights(weights, contents.categories, symmetric=True)
+    distance = contents.scale.weighted(weights, symmetric=True)
     figures = _core.judging.compare(contents.data, codes, excluded, distance)
     judge, humans, gap, kappa, human_kappa, kappa_gap = (
         Measured(*figures[i::6].T) for i in range(6)
@@ -106,16 +105,16 @@ def judge_agreement(
     }
     paired = gap.n_items > 0
     remarks = {
-        "No item is shared with a human by {}.": judge.n_items == 0,
-        "No item has two human labels to compare {} with.": (judge.n_items > 0) & ~paired,
-        "For {} the differences use only the n_paired items with the judge's label and two "
-        "humans', so they are not those of the columns.": paired
-        & (np.maximum(judge.n_items, humans.n_items) > gap.n_items),
-        "For {} a kappa is undefined: the labels do not vary.": paired & np.isnan(kappa_gap.value),
+        "judge_alone": judge.n_items == 0,
+        "judge_unpaired": (judge.n_items > 0) & ~paired,
+        "judge_partly_paired": paired & (np.maximum(judge.n_items, humans.n_items) > gap.n_items),
+        "judge_undefined": paired & np.isnan(kappa_gap.value),
     }
-    notes = [text.format(listing(to_list(names[of]))) for text, of in remarks.items() if of.any()]
+    notes = [
+        note(kind, judges=listing(to_list(names[of]))) for kind, of in remarks.items() if of.any()
+    ]
     if excluded.any():
-        notes.append(f"Left out: {listing(to_list(contents.categories.values[excluded]))}.")
+        notes.append(note("excluded", labels=listing(to_list(contents.scale.values[excluded]))))
 
     return Table(columns, (*notes, *contents.notes))
 
@@ -135,7 +134,7 @@ def _judge_codes(ids: NDArray[Any], active: NDArray[np.bool_], judges: Any) -> C
 
 
 def _excluded(contents: Contents, exclude: Any) -> NDArray[np.bool_]:
-    scale, mirror = contents.categories, contents.data.mirror
+    scale, mirror = contents.scale, contents.scale.mirrored
     excluded = np.zeros(scale.size, bool)
     labels = [] if exclude is None else as_values(exclude)
     for label, code in zip(labels, scale.codes_of(labels) if labels else (), strict=True):
@@ -144,9 +143,9 @@ def _excluded(contents: Contents, exclude: Any) -> NDArray[np.bool_]:
         elif not (mirror and label == "tie"):  # a forced choice has no ties to leave out
             raise InputError(
                 f"exclude names {label!r}, which is not a label; the labels are "
-                f"{listing(to_list(scale.values))}"
+                f"{listing(scale.labels)}"
             )
-    if mirror and (excluded != excluded[mirror]).any():
+    if mirror and (excluded != excluded[::-1]).any():
         raise InputError(
             "excluding a win for one side only would make the result depend on the responses' "
             "names; exclude the same grade for both"

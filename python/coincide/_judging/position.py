@@ -7,6 +7,7 @@ from coincide._data.contents import contents_of
 from coincide._errors import InputError
 from coincide._inference.intervals import check_confidence_level
 from coincide._judging.measured import Measured
+from coincide._notes import note
 from coincide._ratings import Ratings
 from coincide._table import Table
 
@@ -62,5 +63,4 @@ def position_bias(ratings: Ratings, *, confidence_level: float = 0.95) -> Table:
         "n_flips": n_flips.astype(np.int64),
         "flip_rate": n_flips / np.where(n_tests > 0, n_tests, np.nan),
     }
-    note = "Without bias first_share is 0.5, if the order was random or both orders were shown."
-    return Table(columns, (note,))
+    return Table(columns, (note("unbiased_share"),))

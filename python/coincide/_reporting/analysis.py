@@ -2,26 +2,24 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
 
 from coincide import _core
-from coincide._data.scale import Categories
-from coincide._errors import InputError, UndefinedAgreementWarning
-from coincide._files.options import option
-from coincide._inference.raters import MIN_RATERS
-from coincide._ratings import Ratings
+from coincide._data.contents import Contents
+from coincide._errors import InputError, UndefinedAgreementWarning, option
+from coincide._files.loading import Loaded
+from coincide._inference.intervals import MIN_RATERS
+from coincide._notes import Note, note
 from coincide._reporting import apart, coefficients, findings, shares
 from coincide._reporting.gate import gate
 from coincide._reporting.headline import Parts, split
 from coincide._reporting.plain import Json, to_plain
 from coincide._reporting.settings import Settings
-from coincide._reporting.source import Source
 
 SCHEMA = 1
 Progress = Callable[[str], None]
 
 
-def analyse(source: Source, settings: Settings, options: Json, progress: Progress) -> Json:
+def analyse(source: Loaded, settings: Settings, options: Json, progress: Progress) -> Json:
     """`options` are recorded, so that the run can be repeated."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UndefinedAgreementWarning)  # the notes give the reason
@@ -31,16 +29,19 @@ def analyse(source: Source, settings: Settings, options: Json, progress: Progres
     return document
 
 
-def _document(source: Source, settings: Settings, options: Json, progress: Progress) -> Json:
-    parts = split(source.labels, settings) if isinstance(source.labels, Ratings) else None
+def _document(source: Loaded, settings: Settings, options: Json, progress: Progress) -> Json:
+    whole = source.contents
+    parts = split(whole, settings) if whole.item_ids or whole.rater_ids else None
     if parts is None and settings.judges:
         raise InputError(f"A tally does not know its raters, which {option('judges')} needs.")
-    labels: Any = parts.headline if parts else source.labels
-    categories = None if getattr(labels, "condensed", False) else labels._contents.categories
-    coefficients.check_level(categories, settings)
+    labels = parts.headline if parts else whole
+    condensed = labels.data.is_condensed
+    labels.scale.checked_level(settings.level, settings.endpoints, settings.period)
+    if condensed and settings.level is None:
+        raise InputError(f"The labels are scores, so pass {option('level', 'interval')}.")
 
     progress("Computing intervals")
-    described, omitted = coefficients.describe_all(labels, categories, settings)
+    described, omitted = coefficients.describe_all(labels, settings)
     progress("Looking at labels, raters and items")
     document = {
         "schema": SCHEMA,
@@ -52,23 +53,19 @@ def _document(source: Source, settings: Settings, options: Json, progress: Progr
             "kind": source.kind,
             "columns": source.columns,
             "left_out": source.left_out,
-            "n_items": source.labels.n_items,
-            "n_raters": source.n_raters,
-            "n_labels": source.labels.n_labels,
+            **_counts(whole, source.n_raters),
         },
-        "n_items": labels.n_items,
-        "n_raters": labels.n_raters if parts else source.n_raters,
-        "n_labels": labels.n_labels,
-        "n_categories": categories.size if categories else None,
+        **_counts(labels, labels.n_raters if parts else source.n_raters),
+        "n_categories": None if condensed else labels.scale.size,
         "level": settings.level or "nominal",
         "confidence_level": settings.confidence_level,
-        "resampled": "clusters" if _has_clusters(labels) else "items",
+        "resampled": "clusters" if labels.data.has_clusters else "items",
         "coefficients": described,
-        **shares.label_findings(labels._contents if categories else None, settings),
+        **shares.label_findings(labels, settings),
         **_diagnoses(parts, settings, described[settings.coefficient]["value"]),
         "gate": None,
     }
-    notes = [*omitted, *_advice(parts, categories, settings), *source.labels.notes]
+    notes = [*omitted, *_advice(parts, labels, settings), *whole.notes]
     return document | {"notes": notes}
 
 
@@ -83,26 +80,20 @@ def _diagnoses(parts: Parts | None, settings: Settings, pooled: float) -> Json:
     }
 
 
-def _has_clusters(labels: Any) -> bool:
-    moments = getattr(labels, "_moments", None)
-    return bool(moments.clustered if moments else labels._contents.data.has_clusters)
+def _counts(labels: Contents, n_raters: int | None) -> Json:
+    n_items, n_labels = labels.data.totals()
+    return {"n_items": n_items, "n_raters": n_raters, "n_labels": n_labels}
 
 
-def _advice(parts: Parts | None, categories: Categories | None, settings: Settings) -> list[str]:
-    notes = []
-    if settings.level is None and categories:
-        if isinstance(categories.values[0], frozenset):
-            notes.append("Sets agree only if they are equal; --level masi gives partial credit.")
-        elif categories.size > 2 and (categories.numeric or categories.declared):
-            notes.append(
-                "Only exact matches count. If the labels are a scale, pass --level ordinal."
-            )
+def _advice(parts: Parts | None, labels: Contents, settings: Settings) -> list[Note]:
+    notes, scale = [], labels.scale
+    if settings.level is None:
+        if isinstance(scale.values[0], frozenset):
+            notes.append(note("equal_sets"))
+        elif scale.size > 2 and (scale.numeric or scale.declared):
+            notes.append(note("may_be_ordinal"))
     if parts is None:
-        notes.append(
-            "The labels were reduced to a tally, which keeps nothing about single raters or items."
-        )
-    elif 2 < (parts.headline.n_raters or 0) < MIN_RATERS:
-        notes.append(
-            f"The intervals hold for these raters; one over raters needs {MIN_RATERS} of them."
-        )
+        notes.append(note("tallied"))
+    elif 2 < (labels.n_raters or 0) < MIN_RATERS:
+        notes.append(note("few_raters", least=MIN_RATERS))
     return notes

@@ -3,18 +3,19 @@
 import numpy as np
 
 from coincide import _core
+from coincide._data.subsets import narrowed, subset
 from coincide._diagnostics import by_group
-from coincide._diagnostics.levels import codes_in
-from coincide._files.options import listed
+from coincide._errors import listed
 from coincide._judging import judge_agreement
+from coincide._notes import note
 from coincide._reporting import coefficients
-from coincide._reporting.headline import Parts, grouped, narrowed
+from coincide._reporting.headline import Parts, grouped
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA, Settings
 
 
 def groups(parts: Parts, settings: Settings, pooled: float) -> Json | None:
-    if "by" not in parts.people._contents.per_item:
+    if "by" not in parts.people.per_item:
         return None
     name, ratings = settings.coefficient, grouped(parts)
     table = by_group(
@@ -26,10 +27,7 @@ def groups(parts: Parts, settings: Settings, pooled: float) -> Json | None:
     rows = [row | coefficients.readings(name, row["value"], row["low"]) for row in table.rows()]
     notes, values = list(table.notes), table["value"][~np.isnan(table["value"])]
     if len(values) > 1 and pooled > values.max():
-        notes.append(
-            "The pooled value is above every group's: where groups use different labels, pooling "
-            "counts that as agreement. Read the groups, not the headline."
-        )
+        notes.append(note("pooled_above"))
     return {"coefficient": name, "rows": rows, "notes": notes}
 
 
@@ -38,16 +36,16 @@ def judges(parts: Parts, settings: Settings) -> Json | None:
         return None
     ratings = parts.everything
     if parts.controls is not None:
-        ratings = narrowed(ratings._subset(~parts.controls, None))
+        ratings = narrowed(subset(ratings, ~parts.controls, None))
     present = [judge for judge in settings.judges if judge in ratings.raters]
     weights, rows, notes = coefficients.weights_for(settings), [], []
     if present:
         table = judge_agreement(
             ratings, judges=present, weights=weights, confidence_level=settings.confidence_level
         )
-        rows, notes = table.rows(), [note for note in table.notes if note not in ratings.notes]
+        rows, notes = table.rows(), [each for each in table.notes if each not in ratings.notes]
     if absent := [judge for judge in settings.judges if judge not in present]:
-        notes.append(f"Only controls were labelled by {listed(absent)}.")
+        notes.append(note("only_controls", judges=listed(absent)))
     pooled = coefficients.describe(ALPHA, ratings, settings)
     return {"weights": weights, "rows": rows, "pooled": pooled, "notes": notes}
 
@@ -55,15 +53,18 @@ def judges(parts: Parts, settings: Settings) -> Json | None:
 def controls(parts: Parts, settings: Settings) -> Json | None:
     if parts.controls is None:
         return None
-    alone = narrowed(parts.people._subset(parts.controls, None))
-    contents, items = alone._contents, np.flatnonzero(parts.controls).astype(np.uint32)
-    gold = contents.per_item["gold"]
-    answers = codes_in(contents.categories, gold.values)[gold.codes[items]]
-    n_right = _core.diagnostics.votes_for(contents.data, items, answers).sum()
+    alone = narrowed(subset(parts.people, parts.controls, None))
+    items, (n_items, n_labels) = (
+        np.flatnonzero(parts.controls).astype(np.uint32),
+        alone.data.totals(),
+    )
+    gold = alone.per_item["gold"]
+    answers = alone.scale.codes_of(gold.values)[gold.codes[items]]
+    n_right = _core.diagnostics.votes_for(alone.data, items, answers).sum()
     return {
-        "n_items": alone.n_items,
-        "n_labels": alone.n_labels,
-        "gold_accuracy": n_right / alone.n_labels,
+        "n_items": n_items,
+        "n_labels": n_labels,
+        "gold_accuracy": n_right / n_labels,
         "alone": coefficients.describe(ALPHA, alone, settings),
         "pooled": coefficients.describe(ALPHA, parts.people, settings),
     }

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.times import as_dates
 from coincide._columns.values import to_list
+from coincide._data.contents import Contents
 from coincide._diagnostics import drift, rater_stats
 from coincide._diagnostics.levels import metric_of
-from coincide._errors import InputError
-from coincide._files.options import option
-from coincide._ratings import Ratings
+from coincide._errors import InputError, option
 from coincide._reporting.headline import Parts
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import Settings
@@ -34,7 +34,7 @@ def rater_table(parts: Parts, settings: Settings) -> Table:
     if parts.controls is None:
         return table
     active, in_headline = (
-        each._contents.data.labels_per_rater() > 0 for each in (parts.people, parts.headline)
+        each.data.labels_per_rater() > 0 for each in (parts.people, parts.headline)
     )
     without = np.full(len(table), np.nan)
     without[in_headline[active]] = rater_stats(parts.headline, level, period=settings.period)[
@@ -44,7 +44,7 @@ def rater_table(parts: Parts, settings: Settings) -> Table:
 
 
 def raters(parts: Parts, settings: Settings) -> Json | None:
-    contents = parts.people._contents
+    contents = parts.people
     if contents.rater_ids is None or contents.item_ids is None:
         return None
     table = rater_table(parts, settings)
@@ -70,9 +70,8 @@ def _spaced(rows: NDArray[Any], most: int) -> NDArray[Any]:
     return rows[np.linspace(0, len(rows) - 1, most).astype(int)] if len(rows) > most else rows
 
 
-def items(ratings: Ratings, settings: Settings) -> Json | None:
+def items(contents: Contents, settings: Settings) -> Json | None:
     """Ranked by profile, so that only the listed items' ids are ever decoded."""
-    contents = ratings._contents
     if contents.item_ids is None:
         return None
     data, groups = contents.data, contents.per_item.get("by")
@@ -95,7 +94,7 @@ def items(ratings: Ratings, settings: Settings) -> Json | None:
             "n_labels": votes["n_labels"][profile],
             "n_distinct": votes["n_distinct"][profile],
             "agreement": agreement[profile],
-            "votes": _votes(ratings, int(ids[0])),
+            "votes": _votes(contents, int(ids[0])),
         }
         for item in ids:
             group = None if groups is None else groups.dictionary[groups.codes[item]]
@@ -107,15 +106,15 @@ def items(ratings: Ratings, settings: Settings) -> Json | None:
     }
 
 
-def _votes(ratings: Ratings, item: int) -> list[Json]:
-    codes, counts = map(np.array, ratings._contents.data.profile_of(item))
+def _votes(ratings: Contents, item: int) -> list[Json]:
+    codes, counts = map(np.array, ratings.data.profile_of(item))
     top = np.argsort(-counts, kind="stable")[:_MOST_VOTES]
-    labels = to_list(ratings._contents.categories.values[codes[top]])
+    labels = to_list(ratings.scale.values[codes[top]])
     return [{"label": label, "votes": n} for label, n in zip(labels, counts[top], strict=True)]
 
 
-def over_time(ratings: Ratings, settings: Settings) -> Json | None:
-    times = ratings._contents.per_label.get("time")
+def over_time(ratings: Contents, settings: Settings) -> Json | None:
+    times = ratings.per_label.get("time")
     if times is None or np.isnan(times).all():
         if settings.window is not None:
             raise InputError(
@@ -131,7 +130,7 @@ def over_time(ratings: Ratings, settings: Settings) -> Json | None:
             f"{option('window', window)} makes {len(pool):,} windows, and a report shows at most "
             f"{_MOST_PLOTTED:,}. Give a longer one."
         )
-    fallen = _fallen(ratings, how) if ratings._contents.rater_ids is not None else []
+    fallen = _fallen(ratings, how) if ratings.rater_ids is not None else []
     return {
         "window": window,
         "against": pool["against"][0],
@@ -142,10 +141,10 @@ def over_time(ratings: Ratings, settings: Settings) -> Json | None:
     }
 
 
-def _fallen(ratings: Ratings, how: Json) -> list[Json]:
+def _fallen(ratings: Contents, how: Json) -> list[Json]:
     """The first window of each rater's fall, the largest fall first."""
     tables = [drift(ratings, **how)]
-    if "gold" in ratings._contents.per_item:  # of which one rater may see too little to tell
+    if "gold" in ratings.per_item:  # of which one rater may see too little to tell
         tables.append(drift(ratings, against="co-raters", **how))
     firsts: dict[Any, Json] = {}
     for table in tables:
@@ -161,6 +160,7 @@ def _dated(row: Json) -> Json:
 
 def _suitable_window(times: NDArray[Any]) -> str | float | None:
     """The shortest round length that gives few enough windows; None if the times are all one."""
+    times = as_dates(times)
     span = np.nanmax(times) - np.nanmin(times)
     if not span:
         return None

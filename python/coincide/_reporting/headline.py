@@ -3,33 +3,29 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coincide import _core
 from coincide._columns.columns import MISSING
-from coincide._errors import InputError
-from coincide._files.options import listed, option
-from coincide._ratings import Ratings
+from coincide._data.contents import Contents
+from coincide._data.subsets import Mask, labelled_items, masks_of, narrowed, subset
+from coincide._errors import InputError, listed, option
 from coincide._reporting.settings import Settings
-
-Mask = NDArray[np.bool_]
 
 
 class Parts(NamedTuple):
-    everything: Ratings
-    people: Ratings  # without the judges
-    headline: Ratings  # without the controls too
+    everything: Contents
+    people: Contents  # without the judges
+    headline: Contents  # without the controls too
     controls: Mask | None  # by item id
 
 
-def split(ratings: Ratings, settings: Settings) -> Parts:
+def split(ratings: Contents, settings: Settings) -> Parts:
     people = without_judges(ratings, settings.judges)
     controls = None if settings.keep_controls else _controls(people)
-    headline = people if controls is None else narrowed(people._subset(~controls, None))
+    headline = people if controls is None else narrowed(subset(people, ~controls, None))
     return Parts(ratings, people, headline, controls)
 
 
-def without_judges(ratings: Ratings, judges: Any) -> Ratings:
+def without_judges(ratings: Contents, judges: Any) -> Contents:
     if not judges:
         return ratings
     raters = ratings.raters
@@ -42,41 +38,23 @@ def without_judges(ratings: Ratings, judges: Any) -> Ratings:
         )
     if set(judges) >= set(raters):
         raise InputError(f"{option('judges')} names every rater; leave the people out of it.")
-    return narrowed(ratings.drop(raters=judges))
+    # AC1 grows with the number of categories, so a judge's malformed answer must leave with it.
+    return narrowed(subset(ratings, None, ~np.asarray(masks_of(ratings, None, judges)[1])))
 
 
-def narrowed(ratings: Ratings) -> Ratings:
-    """Without the categories that have no label left, unless the user declared them.
-
-    AC1 grows with the number of categories, so a judge's malformed answer would lift the people's.
-    """
-    contents = ratings._contents
-    used = contents.data.labels_per_category() > 0
-    if contents.categories.declared or contents.data.mirror or used.all() or not used.any():
-        return ratings
-    codes = np.maximum(np.cumsum(used) - 1, 0).astype(np.uint32)
-    categories = contents.categories._replace(values=contents.categories.values[used])
-    data = contents.data.recoded(codes, categories.size)
-    return Ratings(contents._replace(data=data, categories=categories))
-
-
-def _controls(ratings: Ratings) -> Mask | None:
+def _controls(ratings: Contents) -> Mask | None:
     """The items with gold, if they are only some."""
-    gold = ratings._contents.per_item.get("gold")
+    gold = ratings.per_item.get("gold")
     if gold is None:
         return None
-    known, labelled = gold.codes != MISSING, _labelled(ratings)
+    known, labelled = gold.codes != MISSING, labelled_items(ratings)
     return known if (known & labelled).any() and (~known & labelled).any() else None
 
 
-def grouped(parts: Parts) -> Ratings:
+def grouped(parts: Parts) -> Contents:
     """The headline's labels, and those of any group that has gold on all its items."""
     if parts.controls is None:
         return parts.headline
-    groups = parts.people._contents.per_item["by"].codes
-    mixed = np.isin(groups, np.unique(groups[~parts.controls & _labelled(parts.people)]))
-    return narrowed(parts.people._subset(~(parts.controls & mixed), None))
-
-
-def _labelled(ratings: Ratings) -> Mask:
-    return _core.summaries.labelled_items(ratings._contents.data).astype(bool)
+    groups = parts.people.per_item["by"].codes
+    mixed = np.isin(groups, np.unique(groups[~parts.controls & labelled_items(parts.people)]))
+    return narrowed(subset(parts.people, ~(parts.controls & mixed), None))

@@ -4,29 +4,35 @@ from __future__ import annotations
 
 import copy
 import json
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from coincide._columns.columns import MISSING
 from coincide._columns.frames import is_frame
-from coincide._errors import InputError
-from coincide._files.options import ReadOptions, listed
+from coincide._data.contents import Contents, contents_of
+from coincide._data.subsets import labelled_items
+from coincide._errors import InputError, listed, option, public
+from coincide._files.loading import Loaded, load_within
+from coincide._files.memory import parse_size
+from coincide._files.options import RECOGNISED, ReadOptions, given
 from coincide._ratings import Ratings
 from coincide._reporting.analysis import SCHEMA, Progress, analyse
 from coincide._reporting.plain import Json
 from coincide._reporting.sections import sections
-from coincide._reporting.settings import Settings
-from coincide._reporting.source import Source, read_source
+from coincide._reporting.settings import ALPHA, Settings
 from coincide._reporting.terminal import to_text
-from coincide._summaries import Tally
+from coincide._summaries.tally import Tally
 
 
+@public
 class Report:
     """What `report` found. It prints as text, and shows as a page in a notebook.
 
     It holds the findings alone, so it is small, pickles, and comes back whole from its JSON.
     """
-
-    __module__ = "coincide"  # pickles name the class
 
     def __init__(self, document: Json) -> None:
         self._document = document
@@ -97,7 +103,49 @@ class Report:
         return Report.from_json, (self.to_json(),)
 
 
-def report(source: Any, **options: Any) -> Report:
+def report(
+    source: Any,
+    *,
+    level: str | None = None,
+    weights: str | None = None,
+    period: float | None = None,
+    endpoints: Sequence[float] | None = None,
+    icc_form: str | None = None,
+    also: Sequence[str] = (),
+    judges: Sequence[Any] = (),
+    keep_controls: bool = False,
+    window: str | float | None = None,
+    confidence_level: float = 0.95,
+    bootstrap: int | None = None,
+    seed: int = 0,
+    coefficient: str = ALPHA,
+    fail_under: float | None = None,
+    memory_limit: str | int | None = None,
+    item: str | Sequence[str] | None = None,
+    rater: str | None = RECOGNISED,
+    label: str | None = None,
+    gold: str | None = RECOGNISED,
+    time: str | None = RECOGNISED,
+    cluster: str | None = None,
+    by: str | None = None,
+    layout: str | None = None,
+    rater_columns: Sequence[str] = (),
+    where: Mapping[str, Any] | None = None,
+    duplicates: str = "error",
+    keep_excluded: bool = False,
+    categories: Sequence[Any] | None = None,
+    missing: Any = (),
+    recode: Mapping[Any, Any] | None = None,
+    separator: str | None = None,
+    ignore_case: bool = False,
+    labels_as: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    no_quotes: bool = False,
+    sheet: str | None = None,
+) -> Report:
     """Agreement with intervals, and the raters, labels and items that hold it down.
 
     The headline leaves out judges, and control items where only some items have gold. Both are
@@ -127,8 +175,8 @@ def report(source: Any, **options: Any) -> Report:
     memory_limit : str or int, optional
         For Parquet, such as ``"2GB"``; by default half of the machine's memory. Files that do not
         fit give the coefficients and labels alone.
-    **options
-        For files, the keywords of `read`.
+    item, rater, label, ...
+        For files, as in `read`.
 
     Returns
     -------
@@ -141,7 +189,7 @@ def report(source: Any, **options: Any) -> Report:
     >>> round(found.to_dict()["coefficients"]["cohen_kappa"]["value"], 2), found.passed
     (0.7, False)
     """
-    return make_report(source, options, lambda stage: None)
+    return make_report(source, given(report, locals()), lambda stage: None)
 
 
 def make_report(source: Any, options: Json, progress: Progress) -> Report:
@@ -152,15 +200,38 @@ def make_report(source: Any, options: Json, progress: Progress) -> Report:
                 f"Not options of a report on ratings in memory: {listed(reading)}. Options for "
                 "reading go to Ratings.from_long or read."
             )
-        opened = Source(source, getattr(source, "n_raters", None))
+        opened = Loaded(contents := contents_of(source, condensed=True), contents.n_raters)
     elif is_frame(source):
         raise InputError("A report takes files or ratings; pass Ratings.from_long(table).")
     else:
         progress("Reading")
         settings = replace(settings, judges=list(map(str, settings.judges)))  # as a file's ids are
         limit = reading.pop("memory_limit", None)
-        opened = read_source(source, ReadOptions.of(reading), settings, limit)
+        limit = parse_size(limit) if isinstance(limit, str) else limit
+        opened = load_within(source, ReadOptions.of(reading), limit, _refusing_to_pool(settings))
     return Report(analyse(opened, settings, options, progress))
 
 
-__test__ = {"Report": Report}  # doctest would otherwise look for it in `coincide`
+def _refusing_to_pool(settings: Settings) -> Callable[[Contents], None]:
+    """A tally pools all its labels, and the headline must not depend on the memory at hand."""
+    has_gold = set[bool]()
+
+    def check(batch: Contents) -> None:
+        for name, asked in (("judges", settings.judges), ("by", "by" in batch.per_item)):
+            if asked:
+                raise InputError(
+                    f"The files are too large to hold in memory, which {option(name)} needs. Pick "
+                    f"the rows to report on with {option('where')}, or raise "
+                    f"{option('memory_limit')}."
+                )
+        gold = batch.per_item.get("gold")
+        known = gold.codes[labelled_items(batch)] != MISSING if gold else np.zeros(1, bool)
+        has_gold.update((bool(known.all()), bool(known.any())))
+        if len(has_gold) > 1 and not settings.keep_controls:
+            raise InputError(
+                "Only some rows have gold, and the files are too large to report on those controls "
+                f"apart. Leave them out with {option('where')} and an empty value, pool them with "
+                f"{option('keep_controls', True)}, or raise {option('memory_limit')}."
+            )
+
+    return check

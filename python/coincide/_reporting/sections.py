@@ -15,7 +15,6 @@ _SCALE_CREDITS = {
     "landis_koch": "Landis and Koch",
     "koo_li": "Koo and Li",
 }
-_SKEWED = "The labels are skewed"
 
 
 def sections(document: Json) -> list[Section]:
@@ -79,8 +78,8 @@ def _remarks(coefficients: Json) -> list[str]:
     """The coefficients' notes, each once. That on skew differs only in the coefficient it cites."""
     remarks: dict[str, str] = {}
     for row in (coefficients[ALPHA], *coefficients.values()):
-        for note in row["notes"]:
-            remarks.setdefault(_SKEWED if note.startswith(_SKEWED) else note, cell_text(note))
+        for note, kind in zip(row["notes"], row.get("note_kinds", row["notes"]), strict=True):
+            remarks.setdefault(kind if kind == "skewed" else note, cell_text(note))
     return list(remarks.values())
 
 

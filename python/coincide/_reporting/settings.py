@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from coincide._coefficients.distances import LEVELS, WEIGHTS
-from coincide._errors import InputError, check_choice
-from coincide._files.options import as_list, option
+from coincide._data.distances import WEIGHTS
+from coincide._data.scale import LEVELS
+from coincide._errors import InputError, check_choice, option
+from coincide._files.options import as_list
 from coincide._inference.intervals import check_confidence_level
 
 ALPHA = "krippendorff_alpha"
-COEFFICIENTS = (
+SHOWN_ORDER = (
     "percent_agreement",
     ALPHA,
     "cohen_kappa",
@@ -58,7 +59,7 @@ class Settings:
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
         for name in (self.coefficient, *self.also):
-            check_choice("coefficient", name, COEFFICIENTS)
+            check_choice("coefficient", name, SHOWN_ORDER)
         check_confidence_level(self.confidence_level)
         if operator.index(self.seed) < 0:
             raise InputError(f"{option('seed')} cannot be negative.")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from coincide._columns.values import to_list
 from coincide._data.contents import Contents
-from coincide._reporting.coefficients import SCORE_LEVELS
+from coincide._data.scale import SCORE_LEVELS
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import Settings
 from coincide._reporting.steps import round_step
@@ -19,15 +19,15 @@ _MOST_SEARCHED = 1000  # for confusions, among the most used labels
 _MOST_CONFUSIONS = 10
 
 
-def label_findings(contents: Contents | None, settings: Settings) -> Json:
-    if contents is None:
+def label_findings(contents: Contents, settings: Settings) -> Json:
+    if contents.data.is_condensed:
         return {"labels": [], "binned": False, "coincidence": None, "confusions": []}
-    scale = contents.categories
+    scale = contents.scale
     binned = scale.numeric and scale.size > _MOST_IN_MATRIX and settings.level in SCORE_LEVELS
     data, names = _bin(contents) if binned else (contents.data, scale.values)
     counts = data.labels_per_category().astype(np.int64)
     # Which side of a pair is the former is arbitrary, so both count alike.
-    mirror = np.array(data.mirror) if data.mirror else np.arange(len(counts))
+    mirror = np.arange(len(counts))[:: -1 if scale.mirrored else 1]
     shares = (counts + counts[mirror]) / max(2 * counts.sum(), 1)
     by_use = np.argsort(-shares, kind="stable")
     in_order = scale.numeric or scale.declared
@@ -39,7 +39,7 @@ def label_findings(contents: Contents | None, settings: Settings) -> Json:
     place = np.full(len(counts), len(searched), np.uint32)  # the rest share the last place
     place[searched] = np.arange(len(searched))
     matrix = _coincidences(data, place, len(searched) + 1)
-    if data.mirror:
+    if scale.mirrored:
         mirrored = np.append(place[mirror[searched]], len(searched))
         matrix = (matrix + matrix[np.ix_(mirrored, mirrored)]) / 2
     shown, drawn = most_used(_MOST_LABELS), most_used(_MOST_IN_MATRIX)
@@ -81,7 +81,7 @@ def _confusions(matrix: NDArray[np.float64], names: NDArray[Any]) -> list[Json]:
 
 def _bin(contents: Contents) -> tuple[Any, NDArray[Any]]:
     """Scores in ranges of a round width, each from its lower end up to its upper."""
-    scores = contents.categories.values.astype(np.float64)
+    scores = contents.scale.values.astype(np.float64)
     width = round_step(float(np.ptp(scores)) / (_MOST_IN_MATRIX - 2))
     bins = np.floor(scores / width + 1e-9)
     edges = (bins.min() + np.arange(np.ptp(bins) + 2)) * width

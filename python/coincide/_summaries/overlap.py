@@ -18,6 +18,7 @@ from coincide import _core
 from coincide._columns.values import Values
 from coincide._core.data import Dataset
 from coincide._data.contents import Contents
+from coincide._data.subsets import labelled_items
 from coincide._summaries.hashing import Hashes, chain, hash_values
 
 SAMPLE_SIZE = 1024
@@ -53,7 +54,7 @@ def sample_ids(contents: Contents, hold: bool) -> tuple[IdSample, IdSample]:
         # Row numbers say nothing of which items these are, but adding the same ratings twice shows.
         serial = _serial_numbers.setdefault(data, np.frombuffer(os.urandom(8), np.uint64))
         return IdSample(serial), IdSample()
-    labelled = _core.summaries.labelled_items(data).view(bool)
+    labelled = labelled_items(contents)
     hashes = hash_values(ids)[labelled]
     if groups := columns.get("by"):
         hashes = chain(hashes, hash_values(groups.dictionary)[groups.codes[labelled]])

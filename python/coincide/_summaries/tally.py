@@ -1,26 +1,17 @@
 """The public Tally."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from coincide import _core
-from coincide._columns.values import to_list
-from coincide._data.contents import Contents, refuse_empty
-from coincide._errors import InputError
-from coincide._summaries.moments import Moments, add_moments, is_continuous, moments_of
+from coincide._data.contents import Contents, contents_of, refuse_empty
+from coincide._errors import InputError, public
 from coincide._summaries.overlap import IdSample, join_samples, sample_ids
-from coincide._summaries.profiles import add_profiles
-from coincide._summaries.storage import Holdings, from_plain, to_plain
-
-CONDENSED_LIMITS = (
-    "this tally is condensed: of its continuous scores it keeps only what "
-    "krippendorff_alpha(tally, 'interval'), icc(tally, '1,1'), icc(tally, '1,k') and their "
-    "analytic intervals need. For anything else use Ratings, or round the scores before tallying"
-)
+from coincide._summaries.profiles import add_contents, condensed
+from coincide._summaries.stored import Holdings, from_plain, to_plain
 
 
+@public
 class Tally:
     """Ratings reduced to how many items got each combination of labels.
 
@@ -39,17 +30,10 @@ class Tally:
     0.667
     """
 
-    __module__ = "coincide"  # pickles name the class, so its name must outlast any reorganisation
     __slots__ = ("_holdings",)
 
-    def __init__(self) -> None:
-        self._holdings = Holdings()
-
-    @staticmethod
-    def _of(holdings: Holdings) -> "Tally":
-        tally = Tally()
-        tally._holdings = holdings
-        return tally
+    def __init__(self, _holdings: Holdings | None = None, /) -> None:
+        self._holdings = _holdings or Holdings()
 
     @staticmethod
     def combine(tallies: Iterable["Tally"], *, assume_disjoint: bool = False) -> "Tally":
@@ -76,13 +60,13 @@ class Tally:
                 raise TypeError(
                     f"expected a Tally, not {type(tally).__name__}; use ratings.tally()"
                 )
-            parts.append(tally._holdings)
-        return Tally._of(
+            parts.append(tally._holdings)  # noqa: SLF001
+        filled = [part.contents for part in parts if part.contents is not None]
+        return Tally(
             Holdings(
-                _add_bodies([part.body for part in parts if part.body is not None]),
+                add_contents(filled) if len(filled) > 1 else next(iter(filled), None),
                 _joint_sample([part.items for part in parts], "item", assume_disjoint),
                 _joint_sample([part.clusters for part in parts], "cluster", assume_disjoint),
-                _add_notes(note for part in parts for note in part.notes),
             )
         )
 
@@ -105,15 +89,13 @@ class Tally:
         >>> co.Ratings.from_wide([[310, 325], [980, 955]], rows="items").tally().condense()
         Tally(2 items, 4 labels, condensed)
         """
-        body = self._holdings.body
-        if not isinstance(body, Contents):
-            return self
-        return Tally._of(self._holdings._replace(body=moments_of(body)))
+        contents = self._holdings.contents
+        return Tally(self._holdings._replace(contents=contents and condensed(contents)))
 
     @property
     def condensed(self) -> bool:
         """Whether only moments of the scores are kept; see `condense`."""
-        return self._moments is not None
+        return self.n_items > 0 and self._contents.data.is_condensed
 
     @property
     def n_items(self) -> int:
@@ -128,36 +110,24 @@ class Tally:
     @property
     def categories(self) -> tuple[Any, ...]:
         """The scale, in order. A condensed tally has none."""
-        return tuple(to_list(self._contents.categories.values)) if self.n_items else ()
+        return tuple(contents_of(self).scale.labels) if self.n_items else ()
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What was merged or left out when the shards were read, with their counts added up."""
-        return self._holdings.notes
+        return self._contents.notes if self.n_items else ()
 
     @property
     def _contents(self) -> Contents:
-        body = self._holdings.body
-        if isinstance(body, Contents):
-            return body._replace(notes=self.notes)
-        refuse_empty(self.n_items)
-        raise InputError(CONDENSED_LIMITS)
-
-    @property
-    def _moments(self) -> Moments | None:
-        body = self._holdings.body
-        return body if isinstance(body, Moments) else None
+        refuse_empty(self._holdings.contents is not None)
+        assert self._holdings.contents
+        return self._holdings.contents
 
     def _totals(self) -> tuple[int, int]:
-        body = self._holdings.body
-        return (body.data if isinstance(body, Contents) else body).totals() if body else (0, 0)
-
-    def _with_notes(self, *notes: str) -> "Tally":
-        return Tally._of(self._holdings._replace(notes=(*self.notes, *notes)))
+        return self._contents.data.totals() if self._holdings.contents else (0, 0)
 
     def __repr__(self) -> str:
-        body = self._holdings.body
-        size = body.categories.size if isinstance(body, Contents) else 0
+        size = self._contents.scale.size if self.n_items else 0
         scale = "condensed" if self.condensed else f"{size:,} categories"
         return f"Tally({self.n_items:,} items, {self.n_labels:,} labels, {scale})"
 
@@ -171,26 +141,7 @@ class Tally:
 def tally_of(contents: Contents, *, hold_ids: bool = True) -> Tally:
     """Parts that are disjoint by construction need not `hold_ids` for the exact check."""
     contents = contents._replace(data=_core.judging.folded(contents.data) or contents.data)
-    body = moments_of(contents) if is_continuous(contents) else add_profiles([contents])
-    return Tally._of(Holdings(body, *sample_ids(contents, hold_ids), contents.notes))
-
-
-def _add_bodies(bodies: Sequence[Contents | Moments]) -> Contents | Moments | None:
-    if len(bodies) < 2:
-        return bodies[0] if bodies else None
-    profiles = [body for body in bodies if isinstance(body, Contents)]
-    moments = [body for body in bodies if isinstance(body, Moments)]
-    if len({p.data.has_clusters for p in profiles} | {m.clustered for m in moments}) > 1:
-        raise InputError("only some of the tallies have clusters; pass cluster= for every shard")
-    if len({tuple(p.data.mirror) for p in profiles}) > 1:
-        raise InputError(
-            "the tallies are not all of the same kind of pairwise preference; build every shard "
-            "in the same way"
-        )
-    if moments:
-        return add_moments([*moments, *map(moments_of, profiles)])
-    total = add_profiles(profiles)
-    return moments_of(total) if is_continuous(total) else total
+    return Tally(Holdings(add_contents([contents]), *sample_ids(contents, hold_ids)))
 
 
 def _joint_sample(samples: Sequence[IdSample], role: str, assume_disjoint: bool) -> IdSample:
@@ -205,17 +156,3 @@ def _joint_sample(samples: Sequence[IdSample], role: str, assume_disjoint: bool)
             "Tally.combine(tallies, assume_disjoint=True)"
         )
     return joint
-
-
-def _add_notes(notes: Iterable[str]) -> tuple[str, ...]:
-    """Each note once; those that start with a count and differ only in it are added up."""
-    counts = Counter[str]()
-    for note in notes:
-        if counted := re.fullmatch(r"([0-9][0-9,]*)( .*)", note):
-            counts[counted[2]] += int(counted[1].replace(",", ""))
-        else:
-            counts[note] = 0
-    return tuple(f"{count:,}{text}" if count else text for text, count in counts.items())
-
-
-__test__ = {"Tally": Tally}  # doctest would otherwise look for it in `coincide`

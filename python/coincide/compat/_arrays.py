@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._columns.columns import MISSING
 from coincide._columns.containers import array_numbers
-from coincide._columns.values import object_array, to_list
+from coincide._columns.values import object_array
 from coincide._core.data import Dataset
-from coincide._data.scale import Categories
+from coincide._data.scale import LabelScale
 from coincide._errors import InputError
 from coincide.compat._peers import Declined
 
@@ -65,9 +65,9 @@ def count_data(counts: NDArray[Any]) -> Dataset:
         raise Declined(error) from None
 
 
-def positions_in(scale: NDArray[Any], categories: Categories) -> NDArray[np.uint32]:
+def positions_in(scale: NDArray[Any], categories: LabelScale) -> NDArray[np.uint32]:
     """Each category's last position in the caller's scale, or MISSING."""
-    return Categories(scale).codes_of(to_list(categories.values))
+    return LabelScale(scale).codes_of(categories.labels)
 
 
 def any_missing(codes: NDArray[np.uint32]) -> bool:

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import from_level
 from coincide._columns.columns import MISSING
 from coincide._columns.values import to_list
 from coincide._core.coefficients import Definition, Fit
 from coincide._core.data import Dataset
 from coincide._core.distances import Distance
-from coincide._data.scale import Categories
+from coincide._data.scale import LabelScale
 from coincide._data.wide import read_wide
 from coincide._errors import InputError, listing
 from coincide.compat._arrays import (
@@ -111,7 +110,7 @@ def _from_labels(
     cells: NDArray[Any], domain: NDArray[Any] | None, level: Any
 ) -> tuple[Dataset, NDArray[Any]]:
     contents = read_wide(cells, "raters", None, None)
-    data, found = contents.data, contents.categories
+    data, found = contents.data, contents.scale
     if domain is None and found.numeric:
         as_floats = callable(level) and cells.dtype.kind == "f"
         return data, found.values.astype(np.float64) if as_floats else found.values
@@ -145,12 +144,12 @@ def _definition(
         raise Declined(TypeError(f"level_of_measurement must be {listing(_LEVELS)} or a function"))
     if level == "ordinal":
         return _core.coefficients.ordinal_alpha(len(domain))
-    scale = Categories(domain)
+    scale = LabelScale(domain)
     if level != "nominal" and not scale.numeric:
         raise TypeError(f"the {level} level needs numbers; for ordered text use 'ordinal'")
     if level == "ratio" and domain.min() < 0:
         raise Declined(InputError("a ratio scale has no negative values; use 'interval'"))
-    return _core.coefficients.krippendorff_alpha(from_level(level, scale, None, None))
+    return _core.coefficients.krippendorff_alpha(scale.distance(level))
 
 
 def _from_function(

@@ -8,13 +8,14 @@ import numpy as np
 
 from coincide import _core
 from coincide._coefficients.anova import AnovaTable, Form
-from coincide._coefficients.icc import unwarned_icc
+from coincide._coefficients.icc import ICC, anova_of
 from coincide._columns.columns import encode
 from coincide._columns.containers import is_pandas
 from coincide._data.build import refuse_null_ids
 from coincide._data.contents import Contents
 from coincide._data.scale import resolve
 from coincide._errors import InputError
+from coincide._estimate import measurement_of, unwarned
 from coincide.compat._annotations import assemble
 from coincide.compat._arrays import warn_undefined
 from coincide.compat._peers import Declined, drop_in
@@ -68,8 +69,10 @@ def intraclass_corr(
         raise AssertionError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     contents = _read(data, targets, raters, ratings, nan_policy == "omit")
 
-    two_way = {form: unwarned_icc(contents, form) for form in _FORMS if form.model != "1"}
-    analysis = next(iter(two_way.values()))._table
+    two_way = {
+        form: unwarned(ICC, contents, {"form": form}) for form in _FORMS if form.model != "1"
+    }
+    analysis = anova_of(measurement_of(next(iter(two_way.values()))))
     rows = []
     for form in _FORMS:
         if (result := two_way.get(form)) is not None:
@@ -84,7 +87,7 @@ def intraclass_corr(
         rows.append((value, anova.f, *degrees, anova.pvalue, limits))
     table = _rounded(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)))
     if undefined := [result for result in two_way.values() if math.isnan(result.value)]:
-        warn_undefined(undefined[0].notes[0].removeprefix("Undefined: "))
+        warn_undefined(measurement_of(undefined[0]).why_undefined)
     types = [f"ICC({form})" for form in _FORMS]
     return sys.modules["pandas"].DataFrame({"Type": types, **table, "CI95": list(table["CI95"])})
 

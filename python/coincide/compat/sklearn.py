@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._coefficients.distances import from_weights
 from coincide._columns.columns import MISSING, encode
 from coincide._columns.containers import Categorical, is_pandas, unwrap
 from coincide._core.coefficients import Fit
 from coincide._core.data import Dataset
 from coincide._core.encode import ArrowColumn
 from coincide._data.contents import Contents
-from coincide._data.scale import Categories
+from coincide._data.scale import LabelScale
 from coincide._data.wide import read_pair
 from coincide._errors import InputError
 from coincide.compat._arrays import as_array, is_masked, positions_in
@@ -59,15 +58,15 @@ def cohen_kappa_score(
     _check_options(weights, replace_undefined_by)
     pair = _column(y1), _column(y2)
     contents = _read(*pair)
-    data, size = contents.data, contents.categories.size
+    data, size = contents.data, contents.scale.size
     if labels is not None:
         scale = np.asarray(labels if isinstance(labels, Sequence) or _is_native(labels) else ())
         if scale.ndim != 1 or not scale.size or scale.dtype.kind not in "biufUO":
             raise Declined(InputError("labels must be a list of at least one label"))
         size = len(scale)
-        data = data.recoded(positions_in(scale, contents.categories), size)
+        data = data.recoded(positions_in(scale, contents.scale), size)
 
-    distance = from_weights(weights, Categories(np.arange(size)))
+    distance = LabelScale(np.arange(size)).weighted(weights)
     if sample_weight is None:
         fit = Fit(_core.coefficients.cohen_kappa(distance, 0), data)
         kappa, any_items = fit.value, fit.n_items > 0
@@ -78,7 +77,7 @@ def cohen_kappa_score(
         return kappa
 
     if labels is not None:
-        first = Categories(encode(pair[0]).values)
+        first = LabelScale(encode(pair[0]).values)
         if (positions_in(scale, first) == MISSING).all():
             raise InputError("At least one label in `labels` must be present in `y1`.")
     _warn_undefined(size, any_items, replace_undefined_by)
@@ -131,7 +130,7 @@ def _read(first: Any, second: Any) -> Contents:
         contents = read_pair(first, second, None, None)
     except InputError as error:
         raise Declined(error) from None
-    values = contents.categories.values
+    values = contents.scale.values
     counts = contents.data.labels_per_rater().tolist()
     if min(counts) < len(first):
         gaps = InputError(

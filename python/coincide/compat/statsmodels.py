@@ -14,7 +14,7 @@ from coincide._columns.values import to_list
 from coincide._core.coefficients import Fit
 from coincide._core.data import Dataset
 from coincide._core.distances import Distance
-from coincide._data.scale import Categories
+from coincide._data.scale import LabelScale
 from coincide._data.wide import read_wide
 from coincide._errors import InputError, listing
 from coincide.compat._arrays import (
@@ -204,17 +204,17 @@ def cohens_kappa(
     )
 
 
-def _read(cells: NDArray[Any]) -> tuple[Dataset, Categories]:
+def _read(cells: NDArray[Any]) -> tuple[Dataset, LabelScale]:
     if cells.ndim != 2 or not cells.size:
         raise Declined(InputError(f"expected items by raters, not the shape {cells.shape}"))
     contents = read_wide(cells, "items", None, None)
-    values = contents.categories.values
+    values = contents.scale.values
     if values.dtype == object and set(map(type, values)) not in ({str}, {bytes}):
         raise Declined(TypeError("the labels must be all numbers or all text"))
-    return contents.data, contents.categories
+    return contents.data, contents.scale
 
 
-def _recode(data: Dataset, found: Categories, codes: Any, size: int) -> Dataset:
+def _recode(data: Dataset, found: LabelScale, codes: Any, size: int) -> Dataset:
     if any_missing(codes):
         raise InputError(
             f"with a number of categories the labels must run from 0 to {size - 1}, but there "
@@ -223,7 +223,7 @@ def _recode(data: Dataset, found: Categories, codes: Any, size: int) -> Dataset:
     return data.recoded(codes, size)
 
 
-def _bin_of(found: Categories, edges: NDArray[Any]) -> NDArray[np.uint32]:
+def _bin_of(found: LabelScale, edges: NDArray[Any]) -> NDArray[np.uint32]:
     if not found.numeric or edges.ndim != 1 or len(edges) < 2 or (edges[1:] < edges[:-1]).any():
         raise Declined(InputError("bins needs numeric labels, and edges that increase"))
     # The last bin holds its upper edge too.

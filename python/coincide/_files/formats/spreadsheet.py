@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from coincide._errors import InputError
-from coincide._files.delimited import open_delimited
-from coincide._files.names import count_known
-from coincide._files.options import ReadOptions, listed, option
-from coincide._files.table import Table, Workspace
-from coincide._files.text import TextFile
+from coincide._errors import InputError, listed, option
+from coincide._files.formats.delimited import open_delimited
+from coincide._files.formats.names import count_known
+from coincide._files.formats.table import Table, Workspace
+from coincide._files.formats.text import TextFile
+from coincide._files.options import ReadOptions
+from coincide._notes import note
 
 
 def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadOptions) -> Table:
@@ -51,7 +52,7 @@ def open_spreadsheet(name: str, path: Path, workspace: Workspace, options: ReadO
             row[left : left + 1] = rows[top][left : left + 1]
     table = open_rows(name, rows, workspace, options)
     if len(tops) > 1:
-        table.notes.append(f"Read the sheet {with_labels[0]!r}; {option('sheet')} picks another.")
+        table.notes.append(note("sheet_chosen", sheet=with_labels[0]))
     return table
 
 

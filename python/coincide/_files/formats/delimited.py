@@ -9,10 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from coincide._errors import InputError
-from coincide._files.names import candidates, count_known
-from coincide._files.options import ReadOptions, option, quoted
-from coincide._files.table import (
+from coincide._errors import InputError, listed, option
+from coincide._files.formats.names import candidates, count_known
+from coincide._files.formats.table import (
     SAMPLE_ROWS,
     Table,
     Workspace,
@@ -21,7 +20,9 @@ from coincide._files.table import (
     name_key,
     path_literal,
 )
-from coincide._files.text import TextFile
+from coincide._files.formats.text import TextFile
+from coincide._files.options import ReadOptions
+from coincide._notes import note
 
 _DELIMITERS = ",\t;|"
 _MAX_TITLE_ROWS = 30
@@ -72,13 +73,13 @@ def open_delimited(
         ends_inside=names[-1] if file.lacks_final_line_end() else None,
     )
     if reading.titles:
-        title = quoted(next(filter(None, reading.titles[0].cells)))
-        table.notes.append(f"The header is on line {above + 1}; {title} above it was skipped.")
+        title = listed([next(filter(None, reading.titles[0].cells))])
+        table.notes.append(note("title_skipped", line=above + 1, title=title))
     copy = copy or above > 0 or not file.is_utf8
     if copy:
         file = TextFile.open(file.name, file.path, options.encoding, search=True)
         if file.encoding == "cp1252" and options.encoding is None:
-            table.notes.append(f"Read as Windows-1252; {option('encoding')} picks another.")
+            table.notes.append(note("windows_1252"))
         target = workspace.new_file()
         file.copy_as_utf8(target, skip=above, blank=" \t" + reading.delimiter)
         file = replace(file, path=target)

@@ -15,12 +15,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from coincide._errors import InputError
-from coincide._files.delimited import open_delimited
+from coincide._files.formats.delimited import open_delimited
+from coincide._files.formats.records import open_json, open_parquet
+from coincide._files.formats.spreadsheet import open_spreadsheet
+from coincide._files.formats.table import Table, Workspace, connect, unreadable
+from coincide._files.formats.text import TextFile
 from coincide._files.options import ReadOptions, as_list
-from coincide._files.records import open_json, open_parquet
-from coincide._files.spreadsheet import open_spreadsheet
-from coincide._files.table import Table, Workspace, connect, unreadable
-from coincide._files.text import TextFile
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

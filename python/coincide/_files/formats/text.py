@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from coincide._errors import InputError
-from coincide._files.options import option
+from coincide._errors import InputError, option
 
 _BLOCK = 1 << 18
 

@@ -11,15 +11,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coincide._errors import InputError
-from coincide._files.options import listed, option, quoted
+from coincide._columns.columns import Column
+from coincide._columns.frames import read_columns
+from coincide._errors import InputError, listed, option
+from coincide._notes import Note
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-    from coincide._columns.columns import Column
-
 SAMPLE_ROWS = 200
+FILE_NAME = "(file name)"  # a column that a file gets if it is one rater's
 
 
 @dataclass
@@ -44,10 +45,12 @@ class Table:
     source: str  # a FROM clause
     columns: dict[str, str]  # name -> SQL expression
     numeric: frozenset[str] = frozenset()
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     head: dict[str, list[str]] | None = None
     lines_above_header: int = 0
     ends_inside: str | None = None  # the last column, if the file has no final line end
+    is_parquet: bool = False
+    is_sample: bool = False  # some of a file's rows, which do not know their places in it
     # For when DuckDB refuses the file: opens a regular copy, or raises with the exact place.
     tidy: Callable[[], Table | None] | None = None
 
@@ -58,7 +61,7 @@ class Table:
         matches = [name for name in self.columns if name_key(name) == name_key(str(wanted))]
         if len(matches) != 1:
             raise InputError(
-                f"{self.name!r} has no column {quoted(wanted)} for {option(keyword)}. "
+                f"{self.name!r} has no column {listed([wanted])} for {option(keyword)}. "
                 f"Its columns are {listed(self.columns, 40)}."
             )
         return matches[0]
@@ -67,6 +70,10 @@ class Table:
         """SQL for a column as text; a whole number has no ".0", whatever type stores it."""
         sql = self.columns[name]
         return rf"regexp_replace({sql}::VARCHAR, '\.0$', '')" if name in self.numeric else sql
+
+    def count(self, test: str = "true") -> int:
+        """The rows that pass an SQL test."""
+        return int(self.relation({"n": f"count(*) FILTER ({test})"}).fetchall()[0][0])
 
     def relation(
         self, expressions: Mapping[str, str], limit: int | None = None
@@ -80,14 +87,14 @@ class Table:
         """Encode the expressions in one pass over the file."""
         import duckdb
 
-        from coincide._columns.frames import read_columns
-
         try:
             return read_columns(self.relation(expressions), list(expressions))
         except (duckdb.Error, ValueError, RuntimeError) as error:
             if (copy := self.tidy() if self.tidy else None) is None:
                 raise unreadable(self.name, error, self.lines_above_header) from None
-        if list(copy.columns.values()) != list(self.columns.values()):
+        if list(copy.columns.values()) != [
+            sql for n, sql in self.columns.items() if n != FILE_NAME
+        ]:
             raise InputError(f"{self.name!r} mixes text encodings; pass {option('encoding')}.")
         self.source, self.notes, self.tidy = copy.source, copy.notes, copy.tidy
         return self.read(expressions)
@@ -150,7 +157,7 @@ def unreadable(name: str, error: Exception, lines_above_header: int = 0) -> Inpu
     """DuckDB's complaint about a file, without its advice on options that users do not have."""
     message = str(error)
     if row := re.search(r"CSV Error on Line: (\d+)\s+Original Line: ?(.*)", message):
-        place = f"{name!r}, line {int(row[1]) + lines_above_header} ({quoted(row[2].strip())})"
+        place = f"{name!r}, line {int(row[1]) + lines_above_header} ({listed([row[2].strip()])})"
         if widths := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
             cause = (
                 f"has more than the header's {widths[1]} fields. Put quotes around any cell that "

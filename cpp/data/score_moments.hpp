@@ -3,7 +3,9 @@
 // totals of the features' products give the variance and skewness of any influence function.
 #pragma once
 
-#include "data/rows.hpp"
+#include <array>
+
+#include "platform/types.hpp"
 
 namespace coincide {
 
@@ -28,9 +30,34 @@ struct Feature {
   };
 };
 
-// The weighted sums of f[i] f[j] f[k] for i <= j <= k, in that order, over the items or else their
-// clusters. Since f[0] is 1, they include the totals and the products of two.
-Buffer<double> feature_products(const Profiles& profiles, const Profiles* clusters,
-                                std::span<const double> deviations);
+using Features = std::array<double, Feature::count>;
+
+// Of some amount, over the items or clusters.
+struct PowerSums {
+  double first = 0, second = 0, third = 0;
+
+  void add(double amount, double weight) {
+    first += weight * amount;
+    second += weight * amount * amount;
+    third += weight * amount * amount * amount;
+  }
+};
+
+// The sums of f[i] f[j] f[k] over the items or else their clusters, for scores taken as
+// (score - origin) / unit(). Since f[0] is 1, they include the totals and the products of two.
+struct ScoreMoments {
+  double origin, low, high;
+  bool clustered;
+  std::array<std::array<Features, Feature::count>, Feature::count> products{};
+
+  // A power of two near the scores' span, so that their sixth powers stay in range.
+  double unit() const;
+  // The factors that take the features to the scale of the scores.
+  Features scales() const;
+
+  // These two are on the scale of the scores. The amount is slopes . f.
+  Features totals() const;
+  PowerSums power_sums(Features slopes) const;
+};
 
 }  // namespace coincide

@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from coincide._errors import InputError
-from coincide._files.label_studio import annotation_rows, is_task_list
-from coincide._files.options import ReadOptions, listed
-from coincide._files.spreadsheet import open_rows
-from coincide._files.table import (
+from coincide._errors import InputError, listed
+from coincide._files.formats.label_studio import annotation_rows, is_task_list
+from coincide._files.formats.spreadsheet import open_rows
+from coincide._files.formats.table import (
     Table,
     Workspace,
     distinct_names,
@@ -23,7 +22,8 @@ from coincide._files.table import (
     literal,
     path_literal,
 )
-from coincide._files.text import TextFile
+from coincide._files.formats.text import TextFile
+from coincide._files.options import ReadOptions
 
 _RECORDS_SEARCHED_FOR_FIELDS = 200_000
 _MAX_RECORD_BYTES = 1 << 26
@@ -135,4 +135,4 @@ def open_parquet(name: str, path: Path, workspace: Workspace) -> Table:
         if key and equals:
             is_null = value == "__HIVE_DEFAULT_PARTITION__"
             columns.setdefault(key, "NULL::VARCHAR" if is_null else literal(value))
-    return Table(name, workspace, source, columns, frozenset(numeric))
+    return Table(name, workspace, source, columns, frozenset(numeric), is_parquet=True)

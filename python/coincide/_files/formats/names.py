@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from coincide._files.table import name_key
+from coincide._files.formats.table import name_key
 
 _RATERS = (
     "rater worker annotator coder judge labeler labeller reviewer grader evaluator assessor "

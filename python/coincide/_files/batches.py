@@ -1,0 +1,203 @@
+"""Run a plan on batches of rows. Files that fit in memory are one batch.
+
+What a label means depends on all the others, so among several batches each is cleaned together
+with a sample that holds every distinct label.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coincide._columns.columns import Column, concatenate
+from coincide._data.build import Columns, Rules, build
+from coincide._data.contents import Contents
+from coincide._errors import CellError, GoldError, InputError, NoLabelsError, listed, option
+from coincide._files.cells import is_missing, value_counts
+from coincide._files.counts import build_from_counts
+from coincide._files.formats.table import literal
+from coincide._files.labels import CleanLabels, clean_column
+from coincide._files.numbers import looks_numeric, spelling
+from coincide._files.plan import Part, Plan
+from coincide._files.rows import Rows, apply_filters, require_ids, scan
+from coincide._files.stack import stack
+from coincide._files.times import read_times
+from coincide._notes import Note, Notes, note
+
+
+class Reader:
+    """Gathers what its batches leave out, and their notes."""
+
+    def __init__(self, plan: Plan, sample: Sequence[Part] | None = None) -> None:
+        self.plan, self.options = plan, plan.options
+        self.left_out = Counter[str]()
+        self._notes: list[Note] = []
+        self._sample: Columns | None = None
+        if sample is not None:
+            self._sample = stack(self._scan(sample))
+            self.left_out.clear()
+
+    def notes(self, raters: Sequence[object]) -> Notes:
+        names = list(map(str, raters))
+        counts = Counter(name.casefold() for name in names)
+        twins = sorted((name for name in names if counts[name.casefold()] > 1), key=str.casefold)
+        of_files = [each for table, _ in self.plan.parts for each in table.notes]
+        of_raters = [note("rater_twins", raters=listed(twins, 6))] if twins else []
+        return tuple(dict.fromkeys([*of_files, *self._notes, *of_raters]))
+
+    def no_labels(self) -> NoLabelsError:
+        reasons = describe(self.left_out)
+        return NoLabelsError(
+            f"There are no labels in {listed((table.name for table, _ in self.plan.parts), 3)}: "
+            + (
+                f"every row was left out ({reasons})."
+                if reasons
+                else "no rows under the header hold one."
+            )
+        )
+
+    def read(self, batch: Sequence[Part]) -> Contents | None:
+        """None if no row has a label."""
+        parts, roles = self._scan(batch), self.plan.roles
+        if not any(map(len, parts)):
+            return None
+        if roles.layout in ("counts", "table"):
+            return build_from_counts(parts, self.options, self._notes)
+        columns = stack(parts)
+        written = columns["label"]
+        with _placed(parts, "label", "cell", "gold"):
+            clean = self._clean(columns, self._sample)
+        if not (n_rows := self._count_blanks(columns, written)):
+            return None
+        self._read_times(columns, parts)
+        try:
+            contents = build(
+                columns, dict(roles.by_alias()), Rules(self.options.duplicates, clean.categories)
+            )
+        except NoLabelsError:  # each rater's last word was none
+            self.left_out["repeated row"] += n_rows
+            return None
+        except GoldError as error:
+            remedy = "" if self.options.gold else f". If it is not gold, pass {option('gold', '')}."
+            raise GoldError(f"{error}{remedy}") from None
+        self.left_out["repeated row"] += n_rows - contents.data.totals()[1]
+        return contents._replace(numbered=not roles.item and "rater" not in roles.single)
+
+    def _scan(self, batch: Sequence[Part]) -> list[Rows]:
+        parts = [scan(table, roles, self.options, self.plan.native) for table, roles in batch]
+        apply_filters(parts, complete=self._sample is None)
+        for rows in parts:
+            require_ids(rows)
+            self.left_out += rows.left_out
+        return parts
+
+    def _clean(self, columns: Columns, sample: Columns | None) -> CleanLabels:
+        """Replace the labels and gold answers as written by what they mean."""
+        cells: Columns = {role: columns[role] for role in ("label", "gold") if role in columns}
+        n_rows = len(cells["label"])
+        if sample is not None:
+            cells = {role: concatenate([column, sample[role]]) for role, column in cells.items()}
+        gold = cells["gold"].values.tolist() if "gold" in cells else []
+        if (
+            "gold" in cells
+            and not self.options.gold
+            and not _on_one_scale(gold, cells["label"].values)
+        ):
+            del cells["gold"], columns["gold"]
+            name = self.plan.give_up("gold")
+            self._notes += [note("gold_unused", column=name)] * any(map(spelling, gold))
+            gold = []
+        cells["label"], clean = clean_column(cells["label"], self.options, gold)
+        if "gold" in cells:
+            cells["gold"] = cells["gold"].recode(clean.gold)
+        if clean.strays:
+            _refuse_second_header(self.plan.parts[0], clean.strays)
+        self._notes += clean.notes
+        if sample is not None:
+            cells = {
+                role: Column(c.codes[:n_rows], c.dictionary).compact() for role, c in cells.items()
+            }
+        columns |= cells
+        return clean
+
+    def _count_blanks(self, columns: Columns, written: Column) -> int:
+        """Count the rows without a label by their reason, and return how many others there are."""
+        withdrawn = columns.pop("withdrawn", None)
+        if not columns["label"].has_missing:
+            return len(written)
+        blank = is_missing(columns["label"])
+        n_labelled = len(blank) - int(np.count_nonzero(blank))
+        if withdrawn is not None:
+            self.left_out.update(_counted(withdrawn))
+            blank &= is_missing(withdrawn)
+        marked = _counted(written.take(blank))
+        marked.pop("", None)
+        self.left_out.update(
+            {f"label {listed([text])} is missing": n for text, n in marked.items()}
+        )
+        self.left_out["empty label"] += int(np.count_nonzero(blank)) - marked.total()
+        return n_labelled
+
+    def _read_times(self, columns: Columns, parts: Sequence[Rows]) -> None:
+        """Only a column that the user named can stop the reading."""
+        written = {alias: columns.pop(alias) for alias in list(columns) if alias.startswith("time")}
+        if not written:
+            return
+        with _placed(parts, "time_date", "time_clock"):
+            try:
+                columns["time"] = read_times(written, self.options)
+            except CellError as error:
+                if self.options.time:
+                    raise
+                self._notes.append(
+                    note("time_unused", column=self.plan.give_up("time"), reason=error)
+                )
+
+
+def describe(left_out: Mapping[str, int]) -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in left_out.items() if count)
+
+
+@contextmanager
+def _placed(parts: Sequence[Rows], *prefixes: str) -> Iterator[None]:
+    try:
+        yield
+    except CellError as error:
+        places = (rows.locate(error.cell, prefixes) for rows in parts if error.cell)
+        place = next(filter(None, places), repr(parts[0].table.name))
+        raise InputError(f"{place}: {error}") from None
+
+
+def _on_one_scale(gold: list[Any], labels: NDArray[Any]) -> bool:
+    answers = {spelling(value).casefold() for value in gold} - {""}
+    has_numbers = any(map(looks_numeric, answers))
+    texts = (spelling(value).casefold() for value in labels)
+    return any(text in answers or (has_numbers and looks_numeric(text)) for text in texts)
+
+
+def _refuse_second_header(part: Part, strays: list[str]) -> None:
+    """Text that only the first row has, above numbers, is units or the wording of the question."""
+    table, roles = part
+    first = {name: cells[0] for name, cells in table.sample.items() if cells and cells[0]}
+    labels = [name for name in roles.labels().values() if name in first]
+    if {spelling(first[name]) for name in labels} != set(strays):
+        return
+    # A rater who gives one odd answer has others, and so does the item.
+    ids = [name for name in (*roles.item, roles.single.get("rater")) if name in first]
+    if all(
+        table.count(f"trim({table.text(n)}) = {literal(first[n])}") == 1 for n in (*labels, *ids)
+    ):
+        raise InputError(
+            f"{table.name!r}, data row 1 has {listed(strays)} above labels that are numbers, like "
+            f"a second header. Remove the row, or leave it out with {option('missing', strays[0])}."
+        )
+
+
+def _counted(column: Column) -> Counter[str]:
+    counts = Counter[str]()
+    for value, count in zip(column.values.tolist(), value_counts(column).tolist(), strict=True):
+        counts[spelling(value)] += count
+    return counts

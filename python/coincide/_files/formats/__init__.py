@@ -1,0 +1,1 @@
+"""Each kind of file -> a table of named columns, whose rows DuckDB reads."""
