@@ -65,6 +65,8 @@ def diagnostics(ratings):
     yield from (table["agreement"] for table in tables)
     if "by" in ratings._contents.per_item:
         yield co.by_group(ratings, co.fleiss_kappa)["low"]
+        yield [co.gwet_ac(ratings).value, *co.category_stats(ratings)["alpha"]]
+        yield from (tables[1]["alpha_without"], tables[1]["kappa"], tables[2]["kappa"])
 
 
 @pytest.mark.parametrize("kind", BUILDERS)

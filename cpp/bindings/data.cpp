@@ -66,6 +66,26 @@ SharedDataset with_clusters(const Dataset& data, const Array<Code>& cluster_of_i
   return std::make_shared<Dataset>(data.source(), std::move(design));
 }
 
+SharedDataset with_groups(const Dataset& data, const Array<Code>& group_of_item, size_t n_groups) {
+  if (view(group_of_item).size() != data.n_item_ids()) throw py::value_error("not one an item");
+  Design design = data.design();
+  design.group_of_item = copy_of(group_of_item);
+  design.n_groups = n_groups;
+  return std::make_shared<Dataset>(data.source(), std::move(design));
+}
+
+// Null unless two groups have labels.
+SharedDataset by_group(const Dataset& data) {
+  return without_gil([&]() -> SharedDataset {
+    const auto grouped = data.by_group();
+    if (!grouped) return nullptr;
+    const Buffer<Code>& groups = grouped->rows<LabelCount>()->grouping.of_row;
+    return groups.empty() || groups.front() == groups.back()
+               ? nullptr
+               : std::const_pointer_cast<Dataset>(grouped);
+  });
+}
+
 // For preferences, whose scale says the same backwards with the sides swapped.
 SharedDataset mirrored(const Dataset& data) {
   Design design = data.design();
@@ -84,6 +104,30 @@ auto profile_of(const Dataset& data, ItemId item) {
     profile.second.push_back(count);
   }
   return profile;
+}
+
+// The item, rater and code of each label. The items of a table or tally are numbered in turn.
+std::array<Buffer<Code>, 3> to_columns(const Dataset& data) {
+  check_size(data.totals().n_labels);
+  std::array<Buffer<Code>, 3> columns;
+  for (auto& column : columns) column.reserve(data.totals().n_labels);
+  const auto append = [&]<class Entry>(const Rows<Entry>& rows) {
+    ItemId item = 0;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      for (Count copy = 0; copy < rows.weight(row); ++copy, ++item) {
+        for (const Entry& entry : rows[row]) {
+          for (Count n = count_of(entry); n--;) {
+            columns[0].push_back(item);
+            if constexpr (std::is_same_v<Entry, Label>) columns[1].push_back(entry.rater);
+            columns[2].push_back(entry.code);
+          }
+        }
+      }
+    }
+  };
+  const auto* counts = std::get_if<SharedRows<LabelCount>>(&data.source());
+  counts ? append(**counts) : append(*data.items());
+  return columns;
 }
 
 template <class Make>
@@ -112,6 +156,18 @@ void register_data(py::module_ module) {
                   })
       .def("with_clusters", with_clusters)
       .def("mirrored", mirrored)
+      .def("with_groups", with_groups)
+      .def("by_group", by_group)
+      .def("group_of_item",
+           [](const Dataset& data) { return to_numpy(Buffer<Code>(data.design().group_of_item)); })
+      .def_property_readonly("within_groups",
+                             [](const Dataset& data) { return data.design().within_groups; })
+      .def("labels",
+           [](const Dataset& data) {
+             auto [items, raters, codes] = without_gil([&] { return to_columns(data); });
+             return py::make_tuple(to_numpy(std::move(items)), to_numpy(std::move(raters)),
+                                   to_numpy(std::move(codes)));
+           })
       .def("profile_of", profile_of)
       .def("recoded",
            [](const Dataset& data, const Array<Code>& new_codes, size_t n_categories) {

@@ -1,5 +1,6 @@
 #include "bindings/common.hpp"
 #include "data/stored.hpp"
+#include "diagnostics/alpha_without.hpp"
 #include "diagnostics/categories.hpp"
 #include "diagnostics/clusters.hpp"
 #include "diagnostics/drift.hpp"
@@ -34,6 +35,10 @@ void register_raters(py::module_ module) {
       .def("by_rater",
            [](const Comparisons& self, const std::optional<Array<double>>& scores) {
              return array_from([&] { return rater_agreement(self, view(scores)); });
+           })
+      .def("alpha_without_raters",
+           [](const Comparisons& self) {
+             return array_from([&] { return alpha_without_raters(self); });
            })
       .def("design_effects",
            [](const Comparisons& self) { return array_from([&] { return design_effects(self); }); })
@@ -104,22 +109,23 @@ void register_profiles(py::module_ module) {
 
 void register_groups(py::module_ module) {
   PYBIND11_NUMPY_DTYPE(GroupEstimate, n_items, n_labels, value, low, high, has_labels);
-  module.def("estimate_groups", [](const Fit& whole, const Traits& traits,
-                                   const Array<Code>& groups, size_t n_groups, double level) {
-    return array_from(
-        [&] { return estimate_groups(whole, traits, view(groups), n_groups, level); });
+  module.def("estimate_groups", [](const Fit& whole, const Traits& traits, double level) {
+    return array_from([&] { return estimate_groups(whole, traits, level); });
   });
-  module.def("codes_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
-    auto used = without_gil([&] { return store_rows(codes_by_group(data, view(groups), n)); });
+  module.def("on_own_scales", [](const Dataset& data) {
+    py::list groups;
+    for (OwnScale& group : without_gil([&] { return on_own_scales(data); })) {
+      groups.append(py::make_tuple(group.data, to_numpy(std::move(group.codes))));
+    }
+    return groups;
+  });
+  module.def("codes_by_group", [](const Dataset& data) {
+    auto used = without_gil([&] { return store_rows(codes_by_group(data)); });
     return py::make_tuple(to_numpy(std::move(used.lengths)), to_numpy(std::move(used.codes)),
-                          to_numpy(std::move(used.partners)));
+                          to_numpy(std::move(used.partners)), to_numpy(std::move(used.weights)));
   });
-  module.def("chance_within_groups",
-             [](const Comparisons& compared, const Array<Code>& groups, size_t n) {
-               return array_from([&] { return chance_within_groups(compared, view(groups), n); });
-             });
-  module.def("with_raters_by_group", [](const Dataset& data, const Array<Code>& groups, size_t n) {
-    return without_gil([&] { return with_raters_by_group(data, view(groups), n); });
+  module.def("with_raters_by_group", [](const Dataset& data) {
+    return without_gil([&] { return with_raters_by_group(data); });
   });
 }
 

@@ -34,6 +34,7 @@ void register_distances(py::module_ module) {
       .def_static("polar", from_scores(polar_distance))
       .def_static("matrix", from_scores(matrix_distance))
       .def_static("jaccard", from_sets(jaccard_distance))
+      .def_static("joined", joined_distance)
       .def_static("masi", from_sets(masi_distance))
       .def("uniform_disagreement",
            [](const Distance& self) {

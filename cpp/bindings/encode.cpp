@@ -1,5 +1,6 @@
 #include "bindings/objects.hpp"
 #include "encode/arrow.hpp"
+#include "encode/arrow_export.hpp"
 #include "encode/bytes.hpp"
 #include "encode/codes.hpp"
 
@@ -15,6 +16,28 @@ T& open_capsule(const py::capsule& capsule, const char* name) {
   void* pointer = PyCapsule_GetPointer(capsule.ptr(), name);
   if (!pointer) throw py::error_already_set();
   return *static_cast<T*>(pointer);
+}
+
+using Raw = std::optional<Array<std::uint8_t>>;
+
+ArrowNode make_node(std::string name, std::string format, std::int64_t length,
+                    std::int64_t null_count, const std::vector<Raw>& buffers,
+                    std::vector<std::shared_ptr<ArrowNode>> children) {
+  ArrowNode node{std::move(name), std::move(format), length, null_count, {}, std::move(children)};
+  for (const Raw& bytes : buffers) {
+    auto& words = node.buffers.emplace_back(bytes ? view(bytes).size() / 8 + 1 : 0, 0);
+    std::copy(view(bytes).begin(), view(bytes).end(),
+              reinterpret_cast<std::uint8_t*>(words.data()));
+  }
+  return node;
+}
+
+py::capsule to_stream(std::shared_ptr<ArrowNode> batch) {
+  return py::capsule(
+      new ArrowArrayStream(export_stream(std::move(batch))), "arrow_array_stream", [](void* held) {
+        const std::unique_ptr<ArrowArrayStream> stream(static_cast<ArrowArrayStream*>(held));
+        if (stream->release) stream->release(stream.get());
+      });
 }
 
 void register_bytes(py::module_& module) {
@@ -142,6 +165,7 @@ void register_codes(py::module_& module) {
 }  // namespace
 
 void register_encode(py::module_ module) {
+  py::classh<ArrowNode>(module, "ArrowNode").def(py::init(&make_node)).def("to_stream", to_stream);
   register_bytes(module);
   register_strings(module);
   register_arrow(module);

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "bindings/common.hpp"
 #include "data/stored.hpp"
 #include "summaries/combine.hpp"
@@ -48,24 +50,47 @@ SharedDataset restore_source(bool counted, const Stored& stored, size_t n_codes,
   });
 }
 
-SharedDataset from_stored(const Stored& profiles, const std::optional<Stored>& clusters,
-                          const Array<Code>& new_codes) {
-  const size_t n_categories = view(new_codes).size();
-  Shard shard{restore(profiles, n_categories), nullptr, view(new_codes)};
-  if (clusters) shard.clusters = restore(*clusters, shard.profiles->size());
-  return without_gil([&] { return combine({&shard, 1}, n_categories); });
+// A tally's profiles, its clusters or None, and each profile's group.
+py::tuple store_tally(const SharedDataset& tally) {
+  const auto grouped = tally->by_group();
+  const Dataset& data = grouped ? *grouped : *tally;
+  const SharedRows<LabelCount>& profiles = data.rows<LabelCount>();
+  return py::make_tuple(store(profiles), store(data.clusters<LabelCount>()),
+                        to_numpy(Buffer<Code>(profiles->grouping.of_row)));
 }
 
+SharedDataset from_stored(const Stored& profiles, const std::optional<Stored>& clusters,
+                          const Array<Code>& groups, size_t n_categories, size_t n_groups) {
+  Buffer<Code> same(std::max(n_categories, n_groups));
+  std::iota(same.begin(), same.end(), Code{0});
+  const Buffer<Code> group_of_row = copy_of(groups);
+  Shard shard{restore(profiles, n_categories), nullptr, same, group_of_row, same};
+  if (clusters) shard.clusters = restore(*clusters, shard.profiles->size());
+  if (group_of_row.size() != (n_groups ? shard.profiles->size() : 0) ||
+      std::any_of(group_of_row.begin(), group_of_row.end(),
+                  [&](Code group) { return group >= n_groups; })) {
+    throw InputError("its groups are inconsistent");
+  }
+  return without_gil([&] { return combine({&shard, 1}, n_categories, n_groups); });
+}
+
+// With n_groups of 0, any groups are pooled.
 SharedDataset add(const std::vector<SharedDataset>& parts,
-                  const std::vector<Array<Code>>& new_codes, size_t n_categories) {
+                  const std::vector<Array<Code>>& new_codes, size_t n_categories,
+                  const std::vector<Array<Code>>& new_groups, size_t n_groups) {
   std::vector<Shard> shards;
-  for (size_t i = 0; i < parts.size(); ++i) shards.push_back({{}, {}, view(new_codes.at(i))});
+  for (size_t i = 0; i < parts.size(); ++i) {
+    shards.push_back({{}, {}, view(new_codes.at(i))});
+    if (n_groups) shards.back().new_groups = view(new_groups.at(i));
+  }
   return without_gil([&] {
     for (size_t i = 0; i < parts.size(); ++i) {
-      shards[i].profiles = parts[i]->rows<LabelCount>();
-      shards[i].clusters = parts[i]->clusters<LabelCount>();
+      const Dataset& data = n_groups ? *parts[i]->by_group() : *parts[i];
+      shards[i].profiles = data.rows<LabelCount>();
+      shards[i].clusters = data.clusters<LabelCount>();
+      shards[i].groups = shards[i].profiles->grouping.of_row;
     }
-    return combine(shards, n_categories);
+    return combine(shards, n_categories, n_groups);
   });
 }
 
@@ -116,9 +141,7 @@ void register_summaries(py::module_ module) {
   module.def("restore", from_stored);
   module.def("store_source", store_source);
   module.def("restore_source", restore_source);
-  module.def("store", [](const Dataset& data) {
-    return py::make_tuple(store(data.rows<LabelCount>()), store(data.clusters<LabelCount>()));
-  });
+  module.def("store", store_tally);
   module.def("n_entries", [](const Dataset& data) {
     return without_gil([&] {
       const auto& clusters = data.clusters<LabelCount>();

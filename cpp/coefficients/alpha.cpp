@@ -6,6 +6,7 @@
 // over the ordered pairs of all n.
 #include "coefficients/definitions.hpp"
 #include "coefficients/margin.hpp"
+#include "coefficients/within_groups.hpp"
 
 namespace coincide {
 namespace {
@@ -182,10 +183,10 @@ class OrdinalAlpha final : public AlphaBase {
 }  // namespace
 
 Definition krippendorff_alpha(SharedDistance distance) {
-  return define<Alpha, LabelCount>(std::move(distance));
+  return alpha_within_groups(define<Alpha, LabelCount>(distance), distance);
 }
 Definition ordinal_alpha(size_t n_categories) {
-  return define<OrdinalAlpha, LabelCount>(n_categories);
+  return ordinal_alpha_within_groups(define<OrdinalAlpha, LabelCount>(n_categories), n_categories);
 }
 
 }  // namespace coincide

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "coefficients/cohen.hpp"
+#include "coefficients/within_groups.hpp"
 #include "data/rater_planes.hpp"
 #include "encode/key_table.hpp"
 #include "encode/sort.hpp"
@@ -137,7 +138,7 @@ class Light final : public StatisticOf<Label> {
 }  // namespace
 
 Definition light_kappa(SharedDistance distance, size_t n_raters) {
-  return define<Light, Label>(std::move(distance), n_raters);
+  return light_within_groups(define<Light, Label>(distance, n_raters), distance);
 }
 
 PairCounts count_pairs(SharedDistance distance, Sums sums, double enough) {

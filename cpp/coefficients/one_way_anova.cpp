@@ -4,6 +4,7 @@
 //
 // The last divisor is (I - 1) k0, and k0 is the number of scores an item if that is constant.
 #include "coefficients/anova.hpp"
+#include "coefficients/group_chance.hpp"
 
 namespace coincide {
 namespace {
@@ -74,9 +75,61 @@ class OneWay final : public AnovaOf<LabelCount> {
   double origin_ = 0;
 };
 
+// Items nested in groups. Two scores of different items in one group differ by 2 (item + within) in
+// mean square, and each group costs a degree of freedom.
+class Nested final : public AnovaOf<LabelCount> {
+ public:
+  Nested(SharedRows<LabelCount> profiles, std::shared_ptr<const Scores> scores)
+      : AnovaOf(std::move(profiles), std::move(scores)),
+        chance_(chance_terms(ballots_of(rows(), 1, true), *quadratic_distance(*scores_))) {}
+
+  Count n_labels(size_t row) const override { return static_cast<Count>(chance_[row].weight); }
+  size_t n_sums() const override { return kEnd; }
+
+  void add_terms(size_t row, Terms& terms) const override {
+    const auto [n, mean, squares] = spread_of(row, 0);
+    terms.add(kItems, 1);
+    terms.add(kItemsDf, 1 - 1 / chance_[row].n_items);
+    terms.add(kScores, n);
+    terms.add(kSquaredSizes, n * n);
+    terms.add(kTotal, chance_[row].chance / 2);
+    terms.add(kWithin, squares);
+  }
+
+  AnovaTable table(Sums sums) const override {
+    const double n = sums[kScores], df_within = n - sums[kItems];
+    const double within = df_within > 0 ? sums[kWithin] / df_within : kUndefined;
+    const double k0 = (n - sums[kSquaredSizes] / n) / (sums[kItems] - 1);
+    return {{sums[kTotal] / n - within, within, within, k0},
+            k0,
+            kUndefined,
+            sums[kItemsDf],
+            0,
+            df_within};
+  }
+
+  void differentiate(Sums sums, const Components& by, Gradient gradient) const override {
+    const AnovaTable now = table(sums);
+    const double n = sums[kScores], by_size = by.k / (sums[kItems] - 1);
+    const double by_squares = (by.within + by.residual - by.item) / now.df_residual;
+    gradient[kItems] = by_squares * now.components.within - by_size * now.k0;
+    gradient[kScores] = by_size * (1 + sums[kSquaredSizes] / (n * n)) -
+                        by_squares * now.components.within - by.item * sums[kTotal] / (n * n);
+    gradient[kSquaredSizes] = -by_size / n;
+    gradient[kTotal] = by.item / n;
+    gradient[kWithin] = by_squares;
+  }
+
+ private:
+  enum : size_t { kItems, kItemsDf, kScores, kSquaredSizes, kTotal, kWithin, kEnd };
+  Buffer<ChanceTerm> chance_;
+};
+
 }  // namespace
 
 SharedAnova one_way_anova(SharedRows<LabelCount> profiles, std::shared_ptr<const Scores> scores) {
+  if (!profiles->grouping.empty())
+    return std::make_shared<Nested>(std::move(profiles), std::move(scores));
   return std::make_shared<OneWay>(std::move(profiles), std::move(scores));
 }
 

@@ -3,6 +3,7 @@
 #include "coefficients/definitions.hpp"
 #include "coefficients/kappa.hpp"
 #include "coefficients/margin.hpp"
+#include "coefficients/within_groups.hpp"
 #include "distances/distances.hpp"
 
 namespace coincide {
@@ -53,8 +54,9 @@ class PooledChance final : public Kappa<LabelCount> {
 };
 
 Definition pooled_kappa(const SharedDistance& distance, Count min_labels) {
-  return define<PooledChance, LabelCount>(distance, min_labels, distance, 0.0,
-                                          1 / distance->largest());
+  const double slope = 1 / distance->largest();
+  return fleiss_within_groups(
+      define<PooledChance, LabelCount>(distance, min_labels, distance, 0.0, slope), distance);
 }
 
 }  // namespace
@@ -64,7 +66,8 @@ Definition percent_agreement(SharedDistance distance) {
 }
 
 Definition brennan_prediger(SharedDistance distance) {
-  return define<FixedChance, LabelCount>(distance, uniform_disagreement(*distance));
+  return discounted_within_groups(
+      define<FixedChance, LabelCount>(distance, uniform_disagreement(*distance)), distance);
 }
 
 // Fleiss (1971). Scott (1955) is the same on two raters' complete pairs.
@@ -76,7 +79,9 @@ Definition gwet_ac(SharedDistance distance) {
   const size_t n = distance->n_categories();
   const auto q = static_cast<double>(n);
   const double slope = n > 1 ? -(1 - uniform_disagreement(*distance)) * q / (q - 1) : kUndefined;
-  return define<PooledChance, LabelCount>(distance, Count{1}, nominal_distance(n), 1.0, slope);
+  return discounted_within_groups(
+      define<PooledChance, LabelCount>(distance, Count{1}, nominal_distance(n), 1.0, slope),
+      distance);
 }
 
 }  // namespace coincide

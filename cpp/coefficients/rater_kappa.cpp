@@ -4,6 +4,7 @@
 #include "coefficients/cohen.hpp"
 #include "coefficients/definitions.hpp"
 #include "coefficients/rater_cells.hpp"
+#include "coefficients/within_groups.hpp"
 
 namespace coincide {
 namespace {
@@ -74,10 +75,10 @@ class Conger final : public Kappa<Label> {
 }  // namespace
 
 Definition cohen_kappa(SharedDistance distance, RaterId first) {
-  return define<Cohen, Label>(std::move(distance), first);
+  return cohen_within_groups(define<Cohen, Label>(distance, first), distance, first);
 }
 Definition conger_kappa(SharedDistance distance, size_t n_raters) {
-  return define<Conger, Label>(std::move(distance), n_raters);
+  return conger_within_groups(define<Conger, Label>(distance, n_raters), distance, n_raters);
 }
 
 }  // namespace coincide

@@ -79,6 +79,14 @@ SharedStatistic bind_rows(const Binder<Entry>& binder, SharedRows<Entry> rows,
         return end;
       });
   for (const Count weight : rows->weights) doubled.weights.insert(doubled.weights.end(), 2, weight);
+  if (const Grouping& grouping = rows->grouping; !grouping.empty()) {
+    doubled.grouping.mirror.assign(mirror.begin(), mirror.end());
+    for (size_t row = 0; row < doubled.size(); ++row) {
+      doubled.grouping.of_row.push_back(grouping.of_row[row / 2]);
+      doubled.grouping.model_of.push_back(
+          static_cast<Offset>(2 * grouping.model(row / 2) + row % 2));
+    }
+  }
   return std::make_shared<Symmetrised>(binder(share(std::move(doubled))));
 }
 

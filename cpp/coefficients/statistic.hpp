@@ -96,7 +96,7 @@ class StatisticOf : public Base {
 
   size_t n_rows() const final { return rows_->size(); }
   Count weight(size_t row) const final { return rows_->weight(row); }
-  Count n_labels(size_t row) const final {
+  Count n_labels(size_t row) const override {
     const Count n = n_labels_in((*rows_)[row]);
     return n >= min_labels_ ? n : 0;
   }

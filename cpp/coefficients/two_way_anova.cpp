@@ -16,6 +16,7 @@
 #include "coefficients/anova.hpp"
 #include "coefficients/fit.hpp"
 #include "coefficients/rater_effects.hpp"
+#include "encode/factorize.hpp"
 
 namespace coincide {
 namespace {
@@ -183,9 +184,25 @@ class TwoWay final : public AnovaOf<Label> {
   Stretch about_raters_, residuals_;
 };
 
+// A rater then has a mean in each group, which takes the groups' means out of the items' variance.
+SharedRows<Label> with_a_rater_for_each_group(Items items) {
+  Buffer<Key> keys;
+  keys.reserve(items.entries.size());
+  for (size_t row = 0; row < items.size(); ++row) {
+    for (const Label& label : items[row])
+      keys.push_back(Key{items.grouping.of_row[row]} << 32 | label.rater);
+  }
+  const Factors raters = factorize(keys.size(), [&](size_t begin, size_t n, Key* out) {
+    std::copy_n(keys.data() + begin, n, out);
+  });
+  for (size_t i = 0; i < keys.size(); ++i) items.entries[i].rater = raters.codes[i];
+  return share(std::move(items));
+}
+
 }  // namespace
 
 SharedAnova two_way_anova(SharedRows<Label> items, std::shared_ptr<const Scores> scores) {
+  if (!items->grouping.empty()) items = with_a_rater_for_each_group(*items);
   return std::make_shared<TwoWay>(std::move(items), std::move(scores));
 }
 

@@ -31,13 +31,34 @@ Rows<Entry> into_buckets(size_t n, size_t n_buckets, Visit visit) {
   return rows;
 }
 
+// A stable sort by a key below n_buckets, in time that is the entries' own.
+template <class Entry, class KeyOf>
+void sort_into_buckets(Buffer<Entry>& entries, size_t n_buckets, KeyOf key) {
+  const auto before = [&](const Entry& a, const Entry& b) { return key(a) < key(b); };
+  if (std::is_sorted(entries.begin(), entries.end(), before)) return;
+  if (8 * entries.size() < n_buckets)
+    return std::stable_sort(entries.begin(), entries.end(), before);
+  const auto visit = [&](size_t i, auto emit) { emit(key(entries[i]), entries[i]); };
+  entries = into_buckets<Entry>(entries.size(), n_buckets, visit).entries;
+}
+
 // body(run) for each run of adjacent rows with one key.
-template <class Row, class Body>
-void for_each_run(std::span<const Row> rows, Code Row::* key, Body body) {
+template <class Row, class KeyOf, class Body>
+void for_each_run(std::span<const Row> rows, KeyOf key, Body body) {
   for (size_t first = 0, last = 0; first < rows.size(); first = last) {
-    while (last < rows.size() && rows[last].*key == rows[first].*key) ++last;
+    while (last < rows.size() && std::invoke(key, rows[last]) == std::invoke(key, rows[first]))
+      ++last;
     body(rows.subspan(first, last - first));
   }
+}
+
+// One row a group, of the numbers of its rows.
+inline Rows<Offset> rows_by_group(std::span<const Code> group_of_row) {
+  const auto last = std::max_element(group_of_row.begin(), group_of_row.end());
+  const auto visit = [&](size_t row, auto emit) {
+    emit(group_of_row[row], static_cast<Offset>(row));
+  };
+  return into_buckets<Offset>(group_of_row.size(), group_of_row.empty() ? 0 : *last + 1, visit);
 }
 
 // The parts' results, one after the other.

@@ -5,6 +5,8 @@
 
 #include "data/assemble.hpp"
 #include "data/fold.hpp"
+#include "data/recode.hpp"
+#include "data/split_by_group.hpp"
 
 namespace coincide {
 namespace {
@@ -84,11 +86,21 @@ bool Dataset::merges_patterns() const {
   return n_items <= 5000 || n_possible <= n_items / 2;
 }
 
+template <class Entry>
+Tallied<Entry> Dataset::grouped(Tallied<Entry> pooled) const {
+  if (!design_.within_groups) return pooled;
+  const auto* tally = std::get_if<SharedRows<LabelCount>>(&source_);
+  return split_by_group(pooled, design_.group_of_item,
+                        tally ? (*tally)->weights : std::span<const Count>());
+}
+
 template <>
 const Tallied<LabelCount>& Dataset::indexed() const {
   return std::get<Forms<LabelCount>>(forms_).indexed.get([&] {
     return std::visit(
-        [&](const auto& source) { return tally_profiles(unwrap(source), design_.n_categories); },
+        [&](const auto& source) {
+          return grouped(tally_profiles(unwrap(source), design_.n_categories));
+        },
         source_);
   });
 }
@@ -101,11 +113,11 @@ const Tallied<Label>& Dataset::indexed() const {
       for (Code item = 0; item < each.row_of.size(); ++item) {
         each.row_of[item] = (*each.rows)[item].empty() ? kMissing : item;
       }
-      return each;
+      return grouped(std::move(each));
     }
     const auto* grid = std::get_if<Grid>(&source_);
-    return grid ? tally_patterns(*grid, design_.n_categories, design_.n_raters)
-                : tally_patterns(*items(), design_.n_categories, design_.n_raters);
+    return grouped(grid ? tally_patterns(*grid, design_.n_categories, design_.n_raters)
+                        : tally_patterns(*items(), design_.n_categories, design_.n_raters));
   });
 }
 
@@ -113,6 +125,7 @@ template <>
 const SharedRows<LabelCount>& Dataset::rows() const {
   require_items();
   return std::get<Forms<LabelCount>>(forms_).rows.get([&] {
+    if (design_.within_groups) return indexed<LabelCount>().rows;
     if (const auto& patterns = grid_patterns()) {
       return tally_profiles(*patterns, design_.n_categories).rows;
     }
@@ -130,6 +143,7 @@ const SharedRows<Label>& Dataset::rows() const {
           "this needs to know which rater gave each label; build the ratings with from_wide, or "
           "with from_long and a rater column");
     }
+    if (design_.within_groups) return indexed<Label>().rows;
     if (!merges_patterns()) return items();
     return grid_patterns() ? merge_rows(*grid_patterns()).rows : indexed<Label>().rows;
   });
@@ -137,9 +151,12 @@ const SharedRows<Label>& Dataset::rows() const {
 
 template <class Entry>
 const SharedRows<LabelCount>& Dataset::clusters() const {
-  if (design_.cluster_of_item.empty()) return design_.clusters;
+  // Without groups, a tally's source is its rows.
+  if (design_.cluster_of_item.empty() && !(design_.clusters && design_.n_groups))
+    return design_.clusters;
   return std::get<Forms<Entry>>(forms_).clusters.get([&] {
     const auto& [rows, row_of] = indexed<Entry>();
+    if (design_.clusters) return merge_rows(recode_rows(*design_.clusters, row_of)).rows;
     const Assembly members = assemble({design_.cluster_of_item, {}, row_of, design_.n_clusters, 0});
     return tally_profiles(members.items, rows->size()).rows;
   });
@@ -152,6 +169,15 @@ std::shared_ptr<const Dataset> Dataset::folded() const {
     return nullptr;
   return folded_.get([&] {
     return std::make_shared<const Dataset>(share(fold(*items(), design_.mirror)), design_);
+  });
+}
+
+std::shared_ptr<const Dataset> Dataset::by_group() const {
+  if (design_.group_of_item.empty()) return nullptr;
+  return by_group_.get([&] {
+    Design design = design_;
+    design.within_groups = true;
+    return std::make_shared<const Dataset>(source_, std::move(design));
   });
 }
 

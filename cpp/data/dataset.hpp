@@ -17,8 +17,13 @@ struct Design {
   // Items of one cluster are resampled together. Empty if items are independent.
   Buffer<Code> cluster_of_item{};
   size_t n_clusters = 0;
-  // In place of those, for a source of merged profiles: the clusters as clusters() gives them.
+  // In place of those, for a source of merged profiles: profiles whose codes are its rows.
   SharedRows<LabelCount> clusters{};
+
+  // Questions, batches or the like. Empty if there are none.
+  Buffer<Code> group_of_item{};
+  size_t n_groups = 0;
+  bool within_groups = false;  // rows are kept apart by group, and chance is taken within each
 
   // For pairwise preferences: the label that says the same with the two sides swapped.
   std::vector<Code> mirror{};
@@ -68,6 +73,9 @@ class Dataset {
   // For preferences, the same data after fold(), which inference reads; otherwise null.
   std::shared_ptr<const Dataset> folded() const;
 
+  // The same data with `within_groups` set; null without groups.
+  std::shared_ptr<const Dataset> by_group() const;
+
   Totals totals() const;
   Buffer<Count> labels_per_category() const;
   const Buffer<Count>& labels_per_rater() const;
@@ -81,11 +89,13 @@ class Dataset {
   };
   const std::optional<Items>& grid_patterns() const;
   bool merges_patterns() const;
+  template <class Entry>
+  Tallied<Entry> grouped(Tallied<Entry> pooled) const;
 
   Source source_;
   Design design_;
   Lazy<SharedRows<Label>> items_;
-  Lazy<std::shared_ptr<const Dataset>> folded_;
+  Lazy<std::shared_ptr<const Dataset>> folded_, by_group_;
   Lazy<std::optional<Items>> grid_patterns_;
   Lazy<Buffer<Count>> labels_per_rater_;
   std::tuple<Forms<Label>, Forms<LabelCount>> forms_;

@@ -21,8 +21,10 @@ LabelCount* settle(LabelCount* begin, LabelCount* end) {
   return out;
 }
 
+}  // namespace
+
 template <class Entry>
-SharedRows<Entry> recode_rows(const Rows<Entry>& rows, std::span<const Code> new_codes) {
+Rows<Entry> recode_rows(const Rows<Entry>& rows, std::span<const Code> new_codes) {
   const auto length = [&](size_t row) { return rows[row].size(); };
   Rows<Entry> recoded = build_rows<Entry>(rows.size(), length, [&](size_t row, Entry* begin) {
     Entry* end = begin;
@@ -33,10 +35,10 @@ SharedRows<Entry> recode_rows(const Rows<Entry>& rows, std::span<const Code> new
     return settle(begin, end);
   });
   recoded.weights = rows.weights;
-  return share(std::move(recoded));
+  return recoded;
 }
-
-}  // namespace
+template Items recode_rows(const Items&, std::span<const Code>);
+template Profiles recode_rows(const Profiles&, std::span<const Code>);
 
 std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_codes,
                                 size_t n_categories) {
@@ -54,9 +56,9 @@ std::shared_ptr<Dataset> recode(const Dataset& data, std::span<const Code> new_c
     return std::make_shared<Dataset>(std::move(grid), std::move(design));
   }
   if (const auto* counts = std::get_if<SharedRows<LabelCount>>(&data.source())) {
-    return std::make_shared<Dataset>(recode_rows(**counts, new_codes), std::move(design));
+    return std::make_shared<Dataset>(share(recode_rows(**counts, new_codes)), std::move(design));
   }
-  return std::make_shared<Dataset>(recode_rows(*data.items(), new_codes), std::move(design));
+  return std::make_shared<Dataset>(share(recode_rows(*data.items(), new_codes)), std::move(design));
 }
 
 }  // namespace coincide

@@ -46,12 +46,33 @@ inline size_t place_of(Code code, std::span<const LabelCount> profile) {
   return n;
 }
 
+// The group of each row, within which chance is taken. Empty if it is taken over all the rows.
+struct Grouping {
+  Buffer<Code> of_row{};
+  // A row of weight 0 is hypothetical, and stands in the place of one copy of its model. Empty if
+  // every row is its own.
+  Buffer<Offset> model_of{};
+  std::vector<Code> mirror{};  // if the rows also hold each one's mirror image
+
+  bool empty() const { return of_row.empty(); }
+  size_t model(size_t row) const { return model_of.empty() ? row : model_of[row]; }
+
+  // For rows that are each modelled on one of these.
+  Grouping like(Buffer<Offset> models) const {
+    if (empty()) return {};
+    Buffer<Code> groups(models.size());
+    for (size_t row = 0; row < models.size(); ++row) groups[row] = of_row[models[row]];
+    return {std::move(groups), std::move(models)};
+  }
+};
+
 // Rows of varying length. A row stands for weight(row) identical items.
 template <class Entry>
 struct Rows {
   Buffer<Offset> offsets = Buffer<Offset>(1, 0);
   Buffer<Entry> entries;
   Buffer<Count> weights;  // empty when every weight is 1
+  Grouping grouping{};
 
   size_t size() const { return offsets.size() - 1; }
   Count weight(size_t row) const { return weights.empty() ? 1 : weights[row]; }

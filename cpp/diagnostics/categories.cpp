@@ -1,5 +1,6 @@
 #include "diagnostics/categories.hpp"
 
+#include <array>
 #include <utility>
 
 #include "data/buckets.hpp"
@@ -7,6 +8,10 @@
 
 namespace coincide {
 namespace {
+
+double corrected(double observed, double expected) {
+  return expected > 0 ? 1 - observed / expected : kUndefined;
+}
 
 // Sums over items with m labels, of which n are the category.
 class OneAgainstRest {
@@ -32,9 +37,6 @@ class OneAgainstRest {
   }
 
   Buffer<CategoryAgreement> results() const {
-    const auto corrected = [](double observed, double expected) {
-      return expected > 0 ? 1 - observed / expected : kUndefined;
-    };
     Buffer<CategoryAgreement> results;
     results.reserve(sums_.size());
     for (const Sums& sums : sums_) {
@@ -55,6 +57,91 @@ class OneAgainstRest {
   Buffer<Sums> sums_;
   double items_ = 0, labels_ = 0, pairable_items_ = 0, pairable_labels_ = 0;
 };
+
+// The same two coefficients with chance from the pairs of different items in one group, as in
+// coefficients/group_chance.hpp. Alpha counts labels, and Fleiss' kappa items.
+class OneAgainstRestInGroups {
+ public:
+  explicit OneAgainstRestInGroups(size_t n_categories) : sums_(n_categories) {}
+
+  void add_item(double weight, double m) {
+    for (size_t kind : {0, 1}) {
+      const double size = kind ? 1 : m;
+      size_[kind] += weight * size;
+      squares_[kind] += weight * size * size;
+    }
+  }
+
+  // For preferences, `even` is the mean of the category's count and its image's.
+  void add(Code code, double weight, double n, double even, double m) {
+    if (sums_[code][0].count == 0) in_use_.push_back(code);
+    for (size_t kind : {0, 1}) {
+      Sums& sums = sums_[code][kind];
+      const double unit = kind ? 1 / m : 1;
+      sums.count += weight * n * unit;
+      sums.own_pairs += weight * n * (m - even) * unit * unit;
+      sums.mismatches += weight * n * (m - n) / (m - 1) * unit;
+    }
+  }
+
+  void end_group() {
+    for (size_t kind : {0, 1}) {
+      const double size = std::exchange(size_[kind], 0),
+                   pairs = size * size - std::exchange(squares_[kind], 0);
+      for (const Code code : in_use_) {
+        Sums& sums = sums_[code][kind];
+        if (pairs > 0) {
+          sums.observed += sums.mismatches;
+          sums.expected += size * (sums.count * (size - sums.count) - sums.own_pairs) / pairs;
+        }
+        sums.count = sums.own_pairs = sums.mismatches = 0;
+      }
+    }
+    in_use_.clear();
+  }
+
+  void replace(Buffer<CategoryAgreement>& results) const {
+    for (size_t code = 0; code < results.size(); ++code) {
+      results[code].alpha = corrected(sums_[code][0].observed, sums_[code][0].expected);
+      results[code].kappa = corrected(sums_[code][1].observed, sums_[code][1].expected);
+    }
+  }
+
+ private:
+  struct Sums {
+    double count = 0, own_pairs = 0, mismatches = 0;  // in the present group
+    double observed = 0, expected = 0;
+  };
+  std::vector<std::array<Sums, 2>> sums_;
+  std::vector<Code> in_use_;
+  double size_[2] = {}, squares_[2] = {};
+};
+
+// count(profile, add) calls add(code, share of the item's weight, n, even) for each category in it.
+template <class CountLabels>
+Buffer<CategoryAgreement> one_against_rest(const Profiles& profiles, size_t n_categories,
+                                           CountLabels count) {
+  const Buffer<Code>& groups = profiles.grouping.of_row;  // ascending
+  OneAgainstRest sums(n_categories);
+  OneAgainstRestInGroups in_groups(groups.empty() ? 0 : n_categories);
+  for (size_t row = 0; row < profiles.size(); ++row) {
+    if (row % kLightGrain == 0) checkpoint();
+    const auto weight = static_cast<double>(profiles.weight(row));
+    const auto m = static_cast<double>(n_labels_in(profiles[row]));
+    const bool is_grouped = !groups.empty() && m > 1;
+    sums.add_item(weight, m);
+    if (is_grouped) in_groups.add_item(weight, m);
+    count(profiles[row], [&](Code code, double share, double n, auto even) {
+      sums.add(code, share * weight, n, m);
+      if (is_grouped) in_groups.add(code, share * weight, n, even(), m);
+    });
+    if (!groups.empty() && (row + 1 == groups.size() || groups[row + 1] != groups[row]))
+      in_groups.end_group();
+  }
+  Buffer<CategoryAgreement> results = sums.results();
+  if (!groups.empty()) in_groups.replace(results);
+  return results;
+}
 
 // body(profile, weight, m) for each profile.
 template <class Body>
@@ -141,36 +228,37 @@ Buffer<double> pairable_labels(const Dataset& data) {
 }
 
 Buffer<CategoryAgreement> category_agreement(const Dataset& data) {
-  OneAgainstRest sums(data.design().n_categories);
-  for_each_profile(*data.rows<LabelCount>(), [&](auto profile, double weight, double m) {
-    sums.add_item(weight, m);
+  const std::vector<Code>& mirror = data.design().mirror;
+  const auto count = [&](std::span<const LabelCount> profile, auto add) {
     for (const LabelCount& entry : profile) {
-      both_ways(data.design().mirror, entry.code, weight, [&](Code code, double mass) {
-        sums.add(code, mass, static_cast<double>(entry.count), m);
-      });
+      const auto n = static_cast<double>(entry.count);
+      const auto even = [&] {
+        if (mirror.empty()) return n;
+        const size_t place = place_of(mirror[entry.code], profile);
+        const bool has_image = place < profile.size() && profile[place].code == mirror[entry.code];
+        return (n + static_cast<double>(has_image ? profile[place].count : 0)) / 2;
+      };
+      both_ways(mirror, entry.code, 1, [&](Code code, double share) { add(code, share, n, even); });
     }
-  });
-  Buffer<CategoryAgreement> results = sums.results();
+  };
+  auto results = one_against_rest(*data.rows<LabelCount>(), data.design().n_categories, count);
   find_confusions(data, results);
   return results;
 }
 
 Buffer<CategoryAgreement> member_agreement(const Dataset& data, const Rows<Code>& members,
                                            size_t n_members) {
-  OneAgainstRest sums(n_members);
   std::vector<double> counts(n_members);
-  for_each_profile(*data.rows<LabelCount>(), [&](auto profile, double weight, double m) {
-    sums.add_item(weight, m);
+  return one_against_rest(*data.rows<LabelCount>(), n_members, [&](auto profile, auto add) {
     for (const auto [code, count] : profile) {
       for (const Code member : members[code]) counts[member] += static_cast<double>(count);
     }
     for (const LabelCount& entry : profile) {
       for (const Code member : members[entry.code]) {
-        if (counts[member]) sums.add(member, weight, std::exchange(counts[member], 0), m);
+        if (const double n = std::exchange(counts[member], 0)) add(member, 1, n, [n] { return n; });
       }
     }
   });
-  return sums.results();
 }
 
 }  // namespace coincide

@@ -1,5 +1,8 @@
 #include "diagnostics/comparisons.hpp"
 
+#include "data/buckets.hpp"
+#include "data/split_by_group.hpp"
+#include "distances/label_pool.hpp"
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
 
@@ -18,7 +21,54 @@ Comparisons start(std::shared_ptr<const Dataset> data, SharedDistance distance) 
   return result;
 }
 
+// The cells are in the order of their references, and those in the order of their groups.
+Buffer<double> chance_by_cell(const Comparisons& compared) {
+  const Profiles& references = *compared.references;
+  const Rows<Offset> groups = rows_by_group(references.grouping.of_row);
+  Buffer<double> chance(compared.cells.size(), kUndefined);
+  const auto first_cell = [&](size_t row) {
+    const auto before = [&](const Comparisons::Cell& cell) { return cell.reference < row; };
+    return static_cast<size_t>(
+        std::partition_point(compared.cells.begin(), compared.cells.end(), before) -
+        compared.cells.begin());
+  };
+  split_buckets(groups.size(), chance.size()).run([&](size_t, size_t group, size_t end) {
+    LabelPool all(*compared.distance, compared.mirror), own = all;
+    const auto add = [&](LabelPool& pool, size_t row, double copies) {
+      if (compared.includes_own && n_labels_in(references[row]) < 2) return;
+      for (const auto [code, count] : references[row])
+        pool.add(code, copies * static_cast<double>(count));
+    };
+    for (; group < end; ++group) {
+      if (groups[group].empty()) continue;
+      checkpoint();
+      const size_t first = first_cell(groups[group].front()),
+                   last = first_cell(groups[group].back() + 1);
+      all.clear();
+      for (const Offset row : groups[group])
+        add(all, row, static_cast<double>(references.weight(row)));
+      for (size_t cell = first; cell < last; ++cell) all.add(compared.cells[cell].code, 0);
+      all.finish();
+      const auto cells = std::span(compared.cells).subspan(first, last - first);
+      for_each_run(cells, &Comparisons::Cell::reference, [&](auto run) {
+        own.clear();
+        add(own, run[0].reference, 1);
+        for (const auto& cell : run) own.add(cell.code, 0);
+        own.finish();
+        const double others = all.mass() - own.mass();
+        for (const auto& cell : run) {
+          const double total = all.distance_from(cell.code) - own.distance_from(cell.code);
+          if (others > 0)
+            chance[static_cast<size_t>(&cell - compared.cells.data())] = total / others;
+        }
+      });
+    }
+  });
+  return chance;
+}
+
 Comparisons finish(Comparisons result) {
+  if (result.has_groups()) result.chance_of_cell = chance_by_cell(result);
   if (has_many_scores(*result.distance, result.mirror)) {
     result.gaps = result.gaps_in(result.distance->squared_scores());
   } else if (result.distance->n_categories() <= Comparisons::Shares().size() &&
@@ -57,6 +107,23 @@ void describe_profiles(Comparisons& result) {
       }
     }
   });
+}
+
+// One row for each gold answer below `q`, or for each in each group.
+Tallied<LabelCount> distinct_answers(const Dataset& data, std::span<const Code> gold_of_item,
+                                     size_t q) {
+  const Items& items = *data.items();
+  const auto size = [&](size_t item) {
+    return size_t{gold_of_item[item] < q && !items[item].empty()};
+  };
+  const Profiles answers =
+      build_rows<LabelCount>(items.size(), size, [&](size_t item, LabelCount* out) {
+        if (size(item)) *out++ = {gold_of_item[item], 1};
+        return out;
+      });
+  Tallied<LabelCount> distinct = tally_profiles(answers, q);
+  if (!data.design().within_groups) return distinct;
+  return split_by_group(distinct, data.design().group_of_item, {});
 }
 
 }  // namespace
@@ -124,12 +191,13 @@ Comparisons against_gold(std::shared_ptr<const Dataset> data, SharedDistance dis
   const Items& items = *data->items();
   if (gold_of_item.size() != items.size()) throw std::logic_error("gold does not match the items");
   const Key q = result.distance->n_categories();
-  const auto with_gold = [&](size_t item) { return gold_of_item[item] < q; };
+  const Tallied<LabelCount> answers = distinct_answers(*data, gold_of_item, q);
+  const auto with_gold = [&](size_t item) { return answers.row_of[item] != kMissing; };
   const Rows<Key> keys = build_rows<Key>(
       items.size(), [&](size_t item) { return with_gold(item) ? items[item].size() : 0; },
       [&](size_t item, Key* out) {
         if (!with_gold(item)) return out;
-        for (const Label& label : items[item]) *out++ = gold_of_item[item] * q + label.code;
+        for (const Label& label : items[item]) *out++ = answers.row_of[item] * q + label.code;
         return out;
       });
   Factors pairs;
@@ -140,17 +208,12 @@ Comparisons against_gold(std::shared_ptr<const Dataset> data, SharedDistance dis
   }
   result.labels_per_cell = count_codes(pairs.codes, pairs.keys.size());
 
-  Profiles answers;
+  result.references = answers.rows;
   for (const Key key : pairs.keys) {
-    const auto answer = static_cast<Code>(key / q), code = static_cast<Code>(key % q);
-    if (answers.size() == 0 || answers.entries.back().code != answer) {
-      answers.entries.push_back({answer, 1});
-      answers.end_row();
-    }
+    const auto row = static_cast<Offset>(key / q), code = static_cast<Code>(key % q);
     result.cells.push_back(
-        {code, static_cast<Offset>(answers.size() - 1), 1, result.distance->between(code, answer)});
+        {code, row, 1, result.distance->between(code, (*answers.rows)[row][0].code)});
   }
-  result.references = share(std::move(answers));
 
   parallel_for(items.size(), 4 * kHeavyGrain, [&](size_t begin, size_t end) {
     Code* out = result.cell_of_label.data();

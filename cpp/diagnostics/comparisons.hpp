@@ -27,6 +27,13 @@ struct Comparisons {
   Buffer<Code> cell_of_label;  // by place in data->items(); kMissing without a reference
   Buffer<double> gaps;         // gaps_in(distance->squared_scores()), if has_many_scores
 
+  // Within groups: the mean distance from a cell's label to the references of its group's other
+  // items; NaN if there are none.
+  Buffer<double> chance_of_cell;
+
+  bool has_groups() const { return !references->grouping.empty(); }
+  Code group_of(Code cell) const { return references->grouping.of_row[cells[cell].reference]; }
+
   // For a few cells on a tiny scale: each category's share of the cell's reference.
   using Shares = std::array<double, 8>;
   std::vector<Shares> shares;

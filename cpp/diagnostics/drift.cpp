@@ -4,7 +4,7 @@
 
 #include "data/buckets.hpp"
 #include "diagnostics/clusters.hpp"
-#include "diagnostics/crosstab.hpp"
+#include "diagnostics/group_crosstab.hpp"
 #include "diagnostics/tail.hpp"
 
 namespace coincide {
@@ -38,10 +38,11 @@ struct Window {
 };
 
 Window measure(Code series, Code window, std::span<const Placed> labels,
-               const Comparisons& comparisons, Crosstab& crosstab) {
+               const Comparisons& comparisons, Crosstab& crosstab, GroupCrosstab& by_group) {
   const double scale = 1 / comparisons.distance->largest();
   Powers powers;
   crosstab.clear();
+  by_group.cells.clear();
   for_blocks(0, labels.size(), [&](size_t first, size_t size) {
     Code cells[kBlock];
     size_t n = 0;
@@ -50,9 +51,10 @@ Window measure(Code series, Code window, std::span<const Placed> labels,
       n += label.cell != kMissing;
     }
     crosstab.add(comparisons, {cells, n});
+    if (comparisons.has_groups()) by_group.cells.insert(by_group.cells.end(), cells, cells + n);
     for (size_t i = 0; i < n; ++i) powers.add(scale * comparisons.cells[cells[i]].distance);
   });
-  const auto [n, observed, expected] = crosstab.finish();
+  const auto [n, observed, expected] = by_group.within_groups(crosstab.finish());
   return {{series, window, std::ssize(labels), static_cast<std::int64_t>(n), observed, expected},
           powers};
 }
@@ -219,6 +221,7 @@ Drift rater_drift(const Comparisons& comparisons, const Factors& windows, double
   std::vector<Buffer<WindowAgreement>> parts(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
     Crosstab crosstab(*comparisons.distance, comparisons.mirror);
+    GroupCrosstab by_group(comparisons);
     std::vector<Offset> starts;
     Buffer<Placed> sorted;
     std::vector<Window> series;
@@ -229,7 +232,8 @@ Drift rater_drift(const Comparisons& comparisons, const Factors& windows, double
       series.clear();
       for (auto first = sorted.begin(), last = first; first != sorted.end(); first = last) {
         while (last != sorted.end() && last->place == first->place) ++last;
-        series.push_back(measure(rater, first->place, {first, last}, comparisons, crosstab));
+        series.push_back(
+            measure(rater, first->place, {first, last}, comparisons, crosstab, by_group));
         rows.push_back(series.back().agreement);
       }
       falls[rater] = find_fall(series, min_labels, 1, clusters, rater);
@@ -256,9 +260,10 @@ Drift pool_drift(const Comparisons& comparisons, const Factors& windows, double 
   std::vector<Window> series(n_windows);
   split_buckets(n_windows, by_window.entries.size()).run([&](size_t, size_t begin, size_t end) {
     Crosstab crosstab(*comparisons.distance, comparisons.mirror);
+    GroupCrosstab by_group(comparisons);
     for (auto window = static_cast<Code>(begin); window < end; ++window) {
       checkpoint();
-      series[window] = measure(0, window, by_window[window], comparisons, crosstab);
+      series[window] = measure(0, window, by_window[window], comparisons, crosstab, by_group);
     }
   });
   Drift drift;

@@ -3,14 +3,15 @@
 #include <cmath>
 
 #include "data/buckets.hpp"
-#include "diagnostics/crosstab.hpp"
 
 namespace coincide {
 namespace {
 
 // One row a group, of its item ids that have labels.
-Rows<ItemId> members_of(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups) {
+Rows<ItemId> members_of(const Dataset& data) {
   const Items& items = *data.items();
+  const Buffer<Code>& group_of_item = data.design().group_of_item;
+  const size_t n_groups = data.design().n_groups;
   if (group_of_item.size() != items.size()) throw std::logic_error("groups do not match items");
   return into_buckets<ItemId>(items.size(), n_groups, [&](size_t item, auto emit) {
     if (group_of_item[item] < n_groups && !items[item].empty()) {
@@ -28,31 +29,31 @@ class Renumbering {
     for (const Code id : ids_) counts_[id] = 0;
     ids_.clear();
   }
-  void add(Code id) {
-    if (counts_[id]++ == 0) ids_.push_back(id);
+  void add(Code id, Count n = 1) {
+    if (counts_[id] == 0) ids_.push_back(id);
+    counts_[id] += n;
   }
   std::span<const Code> sorted_ids() {
     std::sort(ids_.begin(), ids_.end());
     return ids_;
   }
-  Offset count(Code id) const { return counts_[id]; }
+  Count count(Code id) const { return counts_[id]; }
   // After sorted_ids().
   Code number(Code id) const {
     return static_cast<Code>(std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin());
   }
 
  private:
-  Buffer<Offset> counts_;
+  Buffer<Count> counts_;
   std::vector<Code> ids_;
 };
 
 // Makes the data set of one group after another.
 class GroupData {
  public:
-  explicit GroupData(const Fit& whole)
-      : data_(*whole.data),
-        merges_(std::holds_alternative<Binder<LabelCount>>(whole.definition.bind) &&
-                !data_.has_clusters()),
+  GroupData(const Dataset& data, bool needs_only_profiles)
+      : data_(data),
+        merges_(needs_only_profiles && !data_.has_clusters()),
         ids_(merges_ ? data_.indexed<LabelCount>().rows->size() : data_.design().n_clusters) {}
 
   std::shared_ptr<const Dataset> of(std::span<const ItemId> members) {
@@ -97,14 +98,14 @@ class GroupData {
 }  // namespace
 
 Buffer<GroupEstimate> estimate_groups(const Fit& whole, const Traits& traits,
-                                      std::span<const Code> group_of_item, size_t n_groups,
                                       double confidence_level) {
+  const size_t n_groups = whole.data->design().n_groups;
   Buffer<GroupEstimate> results(n_groups, {0, 0, kUndefined, kUndefined, kUndefined, false});
-  const Rows<ItemId> members = members_of(*whole.data, group_of_item, n_groups);
+  const Rows<ItemId> members = members_of(*whole.data);
   // An interval on even a few small groups is worth a thread.
   const Split split = split_buckets(n_groups, members.entries.size() + kHeavyGrain * n_groups / 4);
   split.run([&](size_t, size_t begin, size_t end) {
-    GroupData data(whole);
+    GroupData data(*whole.data, std::holds_alternative<Binder<LabelCount>>(whole.definition.bind));
     for (size_t group = begin; group < end; ++group) {
       checkpoint();
       if (members[group].empty()) continue;
@@ -121,67 +122,52 @@ Buffer<GroupEstimate> estimate_groups(const Fit& whole, const Traits& traits,
   return results;
 }
 
-Profiles codes_by_group(const Dataset& data, std::span<const Code> group_of_item, size_t n_groups) {
-  const Rows<ItemId> members = members_of(data, group_of_item, n_groups);
-  const auto& [profiles, row_of] = data.indexed<LabelCount>();
+std::vector<OwnScale> on_own_scales(const Dataset& data) {
+  const Rows<ItemId> members = members_of(data);
+  std::vector<OwnScale> groups(members.size());
+  GroupData maker(data, false);
+  Renumbering codes(data.design().n_categories);
+  for (size_t group = 0; group < groups.size(); ++group) {
+    checkpoint();
+    if (members[group].empty()) continue;
+    const auto own = maker.of(members[group]);
+    Items items = *own->items();
+    codes.clear();
+    for (const Label& label : items.entries) codes.add(label.code);
+    const auto used = codes.sorted_ids();
+    for (Label& label : items.entries) label.code = codes.number(label.code);
+    Design design = own->design();
+    design.n_categories = used.size();
+    groups[group] = {std::make_shared<Dataset>(share(std::move(items)), std::move(design)),
+                     {used.begin(), used.end()}};
+  }
+  return groups;
+}
+
+Profiles codes_by_group(const Dataset& data) {
+  const Profiles& profiles = *data.by_group()->rows<LabelCount>();
+  const Rows<Offset> groups = rows_by_group(profiles.grouping.of_row);
   Renumbering codes(data.design().n_categories);
   Profiles used;
-  for (size_t group = 0; group < n_groups; ++group) {
+  for (size_t group = 0; group < groups.size(); ++group) {
     checkpoint();
     codes.clear();
-    for (const ItemId item : members[group]) {
-      for (const LabelCount& entry : (*profiles)[row_of[item]]) codes.add(entry.code);
+    Count n_items = 0;
+    for (const Offset row : groups[group]) {
+      n_items += profiles.weight(row);
+      for (const LabelCount& entry : profiles[row]) codes.add(entry.code, profiles.weight(row));
     }
     for (const Code code : codes.sorted_ids()) used.entries.push_back({code, codes.count(code)});
     used.end_row();
+    used.weights.push_back(n_items);
   }
   return used;
 }
 
-Buffer<double> chance_within_groups(const Comparisons& comparisons,
-                                    std::span<const Code> group_of_item, size_t n_groups) {
-  struct Grouped {
-    Code cell, group;
-  };
-  const Dataset& data = *comparisons.data;
-  const Items& items = *data.items();
-  const Buffer<ItemId> in_order = members_of(data, group_of_item, n_groups).entries;
-  const auto by_rater =
-      into_buckets<Grouped>(in_order.size(), data.design().n_raters, [&](size_t i, auto emit) {
-        const ItemId item = in_order[i];
-        for (Offset place = items.offsets[item]; place < items.offsets[item + 1]; ++place) {
-          const Code cell = comparisons.cell_of_label[place];
-          if (cell != kMissing)
-            emit(items.entries[place].rater, Grouped{cell, group_of_item[item]});
-        }
-      });
-  Buffer<double> chance(by_rater.size());
-  split_buckets(by_rater.size(), by_rater.entries.size())
-      .run([&](size_t, size_t begin, size_t end) {
-        Crosstab crosstab(*comparisons.distance, comparisons.mirror);
-        for (size_t rater = begin; rater < end; ++rater) {
-          checkpoint();
-          double total = 0, n_labels = 0;
-          for_each_run(by_rater[rater], &Grouped::group, [&](std::span<const Grouped> labels) {
-            if (labels.size() < 2) return;
-            crosstab.clear();
-            for (const Grouped& label : labels) crosstab.add(comparisons, label.cell, 1);
-            const auto [n, observed, expected] = crosstab.finish();
-            total += n * (n * expected - observed) / (n - 1);
-            n_labels += n;
-          });
-          chance[rater] = total / n_labels;
-        }
-      });
-  return chance;
-}
-
-std::shared_ptr<Dataset> with_raters_by_group(const Dataset& data,
-                                              std::span<const Code> group_of_item,
-                                              size_t n_groups) {
-  const Rows<ItemId> members = members_of(data, group_of_item, n_groups);
+std::shared_ptr<Dataset> with_raters_by_group(const Dataset& data) {
+  const Rows<ItemId> members = members_of(data);
   Items items = *data.items();
-  const Split split = split_buckets(n_groups, items.entries.size());
+  const Split split = split_buckets(members.size(), items.entries.size());
   std::vector<size_t> most(split.n_parts);
   split.run([&](size_t part, size_t begin, size_t end) {
     Renumbering raters(data.design().n_raters);

@@ -5,7 +5,7 @@
 
 #include "data/buckets.hpp"
 #include "data/rater_planes.hpp"
-#include "diagnostics/crosstab.hpp"
+#include "diagnostics/group_crosstab.hpp"
 #include "platform/compiler.hpp"
 
 namespace coincide {
@@ -14,37 +14,51 @@ namespace {
 // One of a rater's labels, with the item's labels as a range of Items::entries.
 struct OwnLabel {
   Offset begin, end;
-  Code code;
+  Code code, group;
   size_t size() const { return end - begin; }
 };
 
 // Finds the raters after one rater who share items with them, and the labels on those items.
 class Overlaps {
  public:
-  Overlaps(const Items& items, const Rows<OwnLabel>& by_rater, size_t min_overlap)
+  Overlaps(const Items& items, const Rows<OwnLabel>& by_rater, size_t min_overlap, size_t n_groups)
       : labels_(items.entries.data()),
         by_rater_(by_rater),
         min_overlap_(min_overlap),
+        n_groups_(n_groups),
         counts_(by_rater.size(), 0) {}
 
-  // Fills the crosstab for each partner in turn, and calls done(partner).
+  // Calls done(partner, raw agreement, agreement for kappa) for each partner in turn. Within
+  // groups, kappa is taken on the groups in which the two share at least two items.
   template <class Done>
   void compare(RaterId rater, Crosstab& crosstab, Done done) {
-    const auto shared = of(rater);
-    for (auto item = shared.begin(); item != shared.end();) {
-      const RaterId partner = item->rater;
+    const auto tabulate = [&](std::span<const SharedItem> items) {
       crosstab.clear();
-      for (; item != shared.end() && item->rater == partner; ++item) {
-        crosstab.add(item->own, item->other, 1);
-      }
-      done(partner);
-    }
+      for (const SharedItem& item : items) crosstab.add(item.own, item.other, 1);
+      return crosstab.finish();
+    };
+    for_each_run(of(rater), &SharedItem::rater, [&](std::span<const SharedItem> items) {
+      const Disagreement pooled = tabulate(items);
+      if (n_groups_ == 0) return done(items[0].rater, pooled, pooled);
+      by_group_.assign(items.begin(), items.end());
+      sort_into_buckets(by_group_, n_groups_, [](const SharedItem& item) { return item.group; });
+      double n = 0, observed = 0, chance = 0;
+      for_each_run(std::span<const SharedItem>(by_group_), &SharedItem::group, [&](auto run) {
+        if (run.size() < 2) return;
+        const Disagreement part = tabulate(run);
+        n += part.n;
+        observed += part.n * part.observed;
+        chance += part.n * between_items(part);
+      });
+      done(items[0].rater, pooled,
+           Disagreement{n, observed / n, with_own_pairs(chance / n, observed / n, n)});
+    });
   }
 
  private:
   struct SharedItem {
     RaterId rater;
-    Code own, other;
+    Code own, other, group;
   };
 
   // Ordered by the other rater, and only with those who reach the minimum.
@@ -68,7 +82,7 @@ class Overlaps {
       }
       if (&own[i] == huge) continue;
       for (Offset place = own[i].begin; place < own[i].end; ++place) {
-        *end = {labels_[place].rater, own[i].code, labels_[place].code};
+        *end = {labels_[place].rater, own[i].code, labels_[place].code, own[i].group};
         end += labels_[place].rater > rater;
       }
     }
@@ -84,7 +98,7 @@ class Overlaps {
       const auto label = std::partition_point(
           theirs.begin(), theirs.end(), [&](OwnLabel other) { return other.begin < huge.begin; });
       if (label != theirs.end() && label->begin == huge.begin) {
-        *end++ = {item.rater, huge.code, label->code};
+        *end++ = {item.rater, huge.code, label->code, huge.group};
       }
     }
     for (const SharedItem& item : found) counts_[item.rater] = 0;
@@ -112,10 +126,10 @@ class Overlaps {
 
   const Label* labels_;
   const Rows<OwnLabel>& by_rater_;
-  size_t min_overlap_;
+  size_t min_overlap_, n_groups_;
   Buffer<size_t> counts_;  // by rater; 0 between uses
   Buffer<RaterId> partners_;
-  Buffer<SharedItem> shared_, sorted_;
+  Buffer<SharedItem> shared_, sorted_, by_group_;
 };
 
 // The same where most raters overlap.
@@ -128,7 +142,8 @@ struct AllPairs {
       crosstab.clear();
       planes.for_each_cell(rater, partner,
                            [&](Code own, Code other, double n) { crosstab.add(own, other, n); });
-      done(partner);
+      const Disagreement all = crosstab.finish();
+      done(partner, all, all);
     }
   }
 };
@@ -147,11 +162,10 @@ Buffer<PairAgreement> compare_raters(const Dataset& data, const Distance& distan
     for (auto rater = static_cast<RaterId>(begin); rater < end; ++rater) {
       checkpoint();
       const size_t before = pairs.size();
-      finder.compare(rater, crosstab, [&](RaterId partner) {
-        const auto [n, observed, expected] = crosstab.finish();
-        if (n < static_cast<double>(min_overlap)) return;
-        pairs.push_back({rater, partner, static_cast<std::int64_t>(n), 1 - observed,
-                         expected > 0 ? 1 - observed / expected : kUndefined});
+      finder.compare(rater, crosstab, [&](RaterId partner, Disagreement raw, Disagreement beside) {
+        if (raw.n < static_cast<double>(min_overlap)) return;
+        pairs.push_back({rater, partner, static_cast<std::int64_t>(raw.n), 1 - raw.observed,
+                         beside.expected > 0 ? 1 - beside.observed / beside.expected : kUndefined});
       });
       if ((n_pairs += pairs.size() - before) > kMaxRaterPairs) {
         throw InputError(
@@ -169,16 +183,19 @@ Buffer<PairAgreement> pair_agreement(const Dataset& data, const Distance& distan
                                      size_t min_overlap) {
   const Items& items = *data.items();
   const size_t n_raters = data.design().n_raters;
-  if (const auto planes = RaterPlanes::of(items, n_raters, distance.n_categories())) {
+  const size_t n_groups = data.design().within_groups ? data.design().n_groups : 0;
+  if (const auto planes =
+          n_groups ? std::nullopt : RaterPlanes::of(items, n_raters, distance.n_categories())) {
     return compare_raters(data, distance, min_overlap, [&] { return AllPairs{*planes}; });
   }
   const auto by_rater = into_buckets<OwnLabel>(items.size(), n_raters, [&](size_t item, auto emit) {
     for (const Label& label : items[item]) {
-      emit(label.rater, OwnLabel{items.offsets[item], items.offsets[item + 1], label.code});
+      emit(label.rater, OwnLabel{items.offsets[item], items.offsets[item + 1], label.code,
+                                 n_groups ? data.design().group_of_item[item] : 0});
     }
   });
   return compare_raters(data, distance, min_overlap,
-                        [&] { return Overlaps(items, by_rater, min_overlap); });
+                        [&] { return Overlaps(items, by_rater, min_overlap, n_groups); });
 }
 
 }  // namespace coincide

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "data/buckets.hpp"
+#include "diagnostics/group_crosstab.hpp"
 
 namespace coincide {
 
@@ -20,6 +21,7 @@ Buffer<RaterAgreement> rater_agreement(const Comparisons& comparisons,
   split_buckets(by_rater.size(), by_rater.entries.size())
       .run([&](size_t, size_t begin, size_t end) {
         Crosstab crosstab(*comparisons.distance, comparisons.mirror);
+        GroupCrosstab by_group(comparisons);
         for (size_t rater = begin; rater < end; ++rater) {
           checkpoint();
           const auto cells = by_rater[rater];
@@ -31,7 +33,8 @@ Buffer<RaterAgreement> rater_agreement(const Comparisons& comparisons,
           };
           crosstab.clear();
           crosstab.add(comparisons, cells);
-          const auto [n, observed, expected] = crosstab.finish();
+          if (comparisons.has_groups()) by_group.cells.assign(cells.begin(), cells.end());
+          const auto [n, observed, expected] = by_group.within_groups(crosstab.finish());
           const auto [favourite, share, share_in_references] = crosstab.favourite();
           const double variance = mean(!comparisons.includes_own, [&](Code cell) {
             const double residual = crosstab.residual(comparisons, cell);

@@ -21,6 +21,10 @@ SharedDistance ratio_distance(Scores scores);
 SharedDistance polar_distance(Scores scores, double low, double high);
 SharedDistance matrix_distance(Buffer<double> matrix, size_t n_categories, double largest);
 
+// Several scales end to end, each with its distances over its largest. Labels of different scales
+// are as far apart as any.
+SharedDistance joined_distance(std::vector<SharedDistance> scales);
+
 // One row a category: the ascending numbers of its set's members.
 SharedDistance jaccard_distance(Rows<Code> sets);
 SharedDistance masi_distance(Rows<Code> sets);

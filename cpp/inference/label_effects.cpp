@@ -39,6 +39,7 @@ Rows<Entry> with_reduced_rows(const Rows<Entry>& rows) {
   all.weights = rows.weights;
   all.weights.resize(n_rows, 1);
   all.weights.resize(row_of.size(), 0);
+  all.grouping = rows.grouping.like(std::move(row_of));
   return all;
 }
 

@@ -3,6 +3,7 @@
 
 #include "coefficients/regroup.hpp"
 #include "data/assemble.hpp"
+#include "data/split_by_group.hpp"
 #include "encode/codes.hpp"
 #include "encode/factorize.hpp"
 #include "judging/comparison.hpp"
@@ -80,7 +81,12 @@ Tallied<LabelCount> tally_verdicts(const Dataset& data, const Tallied<LabelCount
       rows.weights[factors.codes[i]] += items.weights[verdicts[i].item];
     }
   }
-  return {share(std::move(rows)), std::move(factors.codes)};
+  Tallied<LabelCount> tallied{share(std::move(rows)), std::move(factors.codes)};
+  if (!data.design().within_groups) return tallied;
+  Buffer<Code> groups;
+  for (const Verdict& verdict : verdicts)
+    groups.push_back(data.design().group_of_item[verdict.item]);
+  return split_by_group(tallied, groups, {});
 }
 
 SharedRows<LabelCount> tally_clusters(const Design& design, std::span<const Verdict> verdicts,

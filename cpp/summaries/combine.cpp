@@ -15,6 +15,28 @@ void append_recoded(const Profiles& rows, std::span<const Code> new_codes, Profi
   });
 }
 
+// Rows of different groups must not merge, so the group becomes a last entry, past the categories.
+void append_with_groups(const Shard& shard, size_t n_categories, Profiles& out) {
+  Profiles own;
+  append_recoded(*shard.profiles, shard.new_codes, own);
+  for (size_t row = 0; row < own.size(); ++row) {
+    out.entries.insert(out.entries.end(), own[row].begin(), own[row].end());
+    out.entries.push_back(
+        {static_cast<Code>(n_categories + shard.new_groups[shard.groups[row]]), 1});
+    out.end_row();
+    out.weights.push_back(own.weight(row));
+  }
+}
+
+Profiles without_groups(const Profiles& rows, Design& design) {
+  Profiles bare{.entries = {}, .weights = rows.weights};
+  for (size_t row = 0; row < rows.size(); ++row) {
+    bare.append(rows[row].first(rows[row].size() - 1));
+    design.group_of_item.push_back(static_cast<Code>(rows[row].back().code - design.n_categories));
+  }
+  return bare;
+}
+
 void check_total(const Profiles& rows) {
   double total = 0;
   for (size_t row = 0; row < rows.size(); ++row) {
@@ -29,9 +51,14 @@ void check_total(const Profiles& rows) {
 
 }  // namespace
 
-std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categories) {
+std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categories,
+                                 size_t n_groups) {
+  check_size(n_categories + n_groups);
   Profiles all;
-  for (const Shard& shard : shards) append_recoded(*shard.profiles, shard.new_codes, all);
+  for (const Shard& shard : shards) {
+    n_groups ? append_with_groups(shard, n_categories, all)
+             : append_recoded(*shard.profiles, shard.new_codes, all);
+  }
   check_total(all);
   const Tallied<LabelCount> merged = merge_rows(std::move(all));
 
@@ -43,7 +70,9 @@ std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categor
   }
   Design design{n_categories};
   if (clusters.size()) design.clusters = merge_rows(std::move(clusters)).rows;
-  return std::make_shared<Dataset>(merged.rows, std::move(design));
+  design.n_groups = n_groups;
+  auto profiles = n_groups ? share(without_groups(*merged.rows, design)) : merged.rows;
+  return std::make_shared<Dataset>(std::move(profiles), std::move(design));
 }
 
 }  // namespace coincide

@@ -9,9 +9,12 @@ namespace coincide {
 struct Shard {
   SharedRows<LabelCount> profiles, clusters;
   std::span<const Code> new_codes;  // each category's code in the sum, no two the same
+  std::span<const Code> groups{},
+      new_groups{};  // of each profile; and each group's code in the sum
 };
 
 // The profiles and clusters of all the shards' items, in the order that one pass over them gives.
-std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categories);
+std::shared_ptr<Dataset> combine(std::span<const Shard> shards, size_t n_categories,
+                                 size_t n_groups);
 
 }  // namespace coincide

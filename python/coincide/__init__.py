@@ -28,12 +28,14 @@ from coincide._inference.comparison import Comparison
 from coincide._inference.intervals import BootstrapResult, ConfidenceInterval
 from coincide._ratings import Ratings
 from coincide._scales import Scale
+from coincide._study import Study
 from coincide._summaries.tally import Tally
 from coincide._table import Table
 
 if TYPE_CHECKING:
     from coincide._diagnostics import (
         by_group,
+        by_question,
         category_stats,
         consensus,
         drift,
@@ -43,7 +45,7 @@ if TYPE_CHECKING:
         pairwise_agreement,
         rater_stats,
     )
-    from coincide._files.reading import read
+    from coincide._files.reading import read, read_study
     from coincide._judging import (
         HeldOutScore,
         NoiseCeiling,
@@ -71,12 +73,14 @@ __all__ = [
     "Ratings",
     "Report",
     "Scale",
+    "Study",
     "Table",
     "Tally",
     "UndefinedAgreementWarning",
     "__version__",
     "brennan_prediger",
     "by_group",
+    "by_question",
     "category_stats",
     "cohen_kappa",
     "coincidence_matrix",
@@ -104,6 +108,7 @@ __all__ = [
     "position_bias",
     "rater_stats",
     "read",
+    "read_study",
     "report",
     "scott_pi",
     "set_num_threads",
@@ -115,6 +120,7 @@ __all__ = [
 _HOMES = {
     "_diagnostics": [
         "by_group",
+        "by_question",
         "category_stats",
         "consensus",
         "drift",
@@ -132,7 +138,7 @@ _HOMES = {
         "noise_ceiling",
         "position_bias",
     ],
-    "_files.reading": ["read"],
+    "_files.reading": ["read", "read_study"],
     "_reporting": ["Report", "report"],
     "compat": ["patch", "unpatch"],
 }

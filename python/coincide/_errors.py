@@ -3,7 +3,8 @@
 import shlex
 import sys
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -71,6 +72,17 @@ def option(name: str, value: object = ...) -> str:
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:
     if not (isinstance(value, str) and value in choices):
         raise InputError(f"unknown {option} {value!r}; use one of {listing(choices, 20)}")
+
+
+@contextmanager
+def about(question: object) -> Iterator[None]:
+    """Name the question, if there is one, in what is raised."""
+    try:
+        yield
+    except InputError as error:
+        if question is not None:
+            error.args = (f"question {question!r}: {error}",)
+        raise
 
 
 def warn_undefined(message: str) -> None:

@@ -9,17 +9,20 @@ from coincide import _core
 from coincide._columns.values import Values
 from coincide._data.contents import Contents, contents_of
 from coincide._data.stored import reading
-from coincide._errors import InputError, check_choice, public, warn_undefined
+from coincide._errors import InputError, check_choice, option, public, warn_undefined
 from coincide._inference import intervals
 from coincide._inference.chance_test import ChanceTest
 from coincide._inference.coefficient import COEFFICIENTS, Coefficient, Measurement
 from coincide._inference.intervals import MIN_RATERS, BootstrapResult, ConfidenceInterval
+from coincide._inference.shared_scale import scale_apart
 from coincide._ratings import Ratings
 from coincide._scales import Scale, scale_named
 from coincide._summaries.stored import Holdings
 from coincide._summaries.tally import Tally
 
-_VERSION = 1  # of the pickle
+_VERSION = 2  # of the pickle
+# What a stored estimate meant by leaving an option out. A new option with a new default goes here.
+_FORMER_DEFAULTS = {"pool": True}
 
 
 @public
@@ -240,7 +243,8 @@ class Estimate:
         state = {
             "version": _VERSION,
             "coefficient": measured.coefficient.name,
-            "options": dict(measured.options),
+            "options": {**measured.options, "pool": not contents.within_groups},
+            "value": self.value,
             "labels": Tally(Holdings(contents)) if is_tally else Ratings(contents),
         }
         return Estimate._restore, (state,)
@@ -249,7 +253,10 @@ class Estimate:
     def _restore(cls, state: dict[str, Any]) -> "Estimate":
         """Pickles call this by name."""
         with reading("estimate", state, _VERSION):
-            return unwarned(COEFFICIENTS[state["coefficient"]], state["labels"], state["options"])
+            options = _FORMER_DEFAULTS | state["options"]
+            restored = unwarned(COEFFICIENTS[state["coefficient"]], state["labels"], **options)
+            restored.value = state.get("value", restored.value)  # to the last digit
+            return restored
 
     def __repr__(self) -> str:
         title, variant = self._measurement.title, self._measurement.variant
@@ -262,19 +269,26 @@ class Estimate:
 
 
 def estimate(coefficient: Coefficient, ratings: object, **options: Any) -> Estimate:
-    result = unwarned(coefficient, ratings, options)
+    result = unwarned(coefficient, ratings, **options)
     if math.isnan(result.value):
         warn_undefined(f"{measurement_of(result).title}: {result.notes[0]}")
     return result
 
 
-def unwarned(coefficient: Coefficient, ratings: object, options: dict[str, Any]) -> Estimate:
-    contents = contents_of(ratings, condensed=True)
+def unwarned(
+    coefficient: Coefficient, ratings: object, pool: bool = False, **options: Any
+) -> Estimate:
+    contents = contents_of(ratings, condensed=True).pooled(pool)
     if contents.for_each_group and coefficient.needs_raters and contents.rater_ids:
-        groups = contents.per_item["by"]  # each may have raters of its own
-        data = _core.diagnostics.with_raters_by_group(contents.data, groups.codes, groups.n_values)
+        data = _core.diagnostics.with_raters_by_group(contents.data)  # each may have its own
         contents = contents._replace(data=data, rater_ids=Values.positions(data.n_rater_ids))
     measurement = coefficient.measure(coefficient, contents, **options)
+    if measurement.depends_on_scale and contents.within_groups and (odd := scale_apart(contents)):
+        raise InputError(
+            f"{measurement.title} depends on the whole scale, but {odd}; take the groups one by "
+            f"one with by_group or {option('question')}, or pass {option('categories')} if they "
+            "are on one scale"
+        )
     result: Estimate = (coefficient.result or Estimate)(measurement)
     return result
 

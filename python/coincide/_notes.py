@@ -36,6 +36,9 @@ _WORDING = {
     # Coefficients
     "undefined": "Undefined: {reason}",
     "single_labels": "Items with only one label are left out: {n:,}.",
+    "within_groups": "Chance is taken within the groups; pool=True (--pool) takes it over all.",
+    "not_compared": "Items with only one label, or with no other item in their group, are left "
+    "out: {n:,}.",
     "no_common_label": "The raters have no label in common; check that they spell them alike.",
     "nominal_assumed": "No level was given, so the labels are treated as nominal.",
     "scored_in_order": "The ordered labels are scored 1, 2, 3 and so on.",
@@ -68,6 +71,13 @@ _WORDING = {
     "{least} comparable labels, and other raters who do better than chance.",
     "undefined_groups": "Groups without a value: {n:,}. Their labels do not vary, or too few of "
     "their items were rated twice.",
+    "one_scale": "Every group is scored on all the categories, though {groups} used fewer. A "
+    "question with a shorter scale of its own belongs in a Study (--question).",
+    "own_scales": "The groups are on different scales, so {groups} are scored on the labels that "
+    "they used. If all are on one scale, pass it as categories= (--categories).",
+    "unweighted": "The questions' levels set no weights, so only exact matches count.",
+    "summed": "Each row sums over the questions, with chance taken in each.",
+    "of_question": "{question}: {text}",
     # Judges
     "exchangeable": "This assumes that raters are exchangeable: an item's labels are independent "
     "draws from one distribution.",
@@ -88,7 +98,7 @@ _WORDING = {
     "items.",
     "few_raters": "The intervals hold for these raters; one over raters needs {least} of them.",
     "pooled_above": "The pooled value is above every group's: where groups use different labels, "
-    "pooling counts that as agreement. Read the groups, not the headline.",
+    "pooling counts that as agreement. Leave out --pool.",
     "only_controls": "Only controls were labelled by {judges}.",
 }
 

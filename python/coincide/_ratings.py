@@ -3,15 +3,21 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
+from coincide._columns.columns import values_or_none
+from coincide._columns.values import Values
 from coincide._data import stored
 from coincide._data.build import Rules, build, columns_of, roles_of
 from coincide._data.contents import Contents
 from coincide._data.counted import read_counts, read_table
 from coincide._data.pairs import merge_orders, read_pairs, read_rankings
+from coincide._data.scale import Level
 from coincide._data.subsets import masks_of, subset
 from coincide._data.wide import read_wide
 from coincide._errors import public
 from coincide._summaries.tally import Tally, tally_of
+from coincide._table import Table
 
 
 @public
@@ -58,11 +64,12 @@ class Ratings:
         label : column name
         duplicates : {"error", "first", "last"}
             What to do when a rater gave one item different labels. A repeat of the same label
-            always counts once.
+            always counts once. "first" and "last" keep that row even if it has no label.
         cluster : column name, optional
             Items that share a value, such as a prompt, are resampled together.
         by : column name, optional
-            A group, such as a question or batch. Items are distinct across groups.
+            A group, such as a batch or language. Items are distinct across groups, and chance is
+            taken within each. For questions with scales of their own, see `Study`.
         gold : column name, optional
             The item's known answer, where it has one.
         time : column name, optional
@@ -268,9 +275,55 @@ class Ratings:
         """What was merged or left out when the data was read."""
         return self._contents.notes
 
-    def tally(self) -> Tally:
-        """Reduce the items to their weighted profiles, which add up across shards and pickle."""
-        return tally_of(self._contents)
+    @property
+    def level(self) -> Level:
+        """The level of measurement that a `Study` gave this question, if any."""
+        return self._contents.scale.level
+
+    def tally(self, *, pool: bool = False) -> Tally:
+        """Reduce the items to their weighted profiles, which add up across shards and pickle.
+
+        The groups of ``by=`` are kept apart, unless `pool`.
+        """
+        return tally_of(self._contents.pooled(pool))
+
+    def to_long(self) -> Table:
+        """One row a label, item by item.
+
+        Returns
+        -------
+        Table
+            ``item`` and ``label``, and whichever of ``rater``, ``group``, ``cluster``, ``gold`` and
+            ``time`` the ratings have. The items of a contingency table are numbered from 0.
+
+        Examples
+        --------
+        >>> Ratings.from_wide({"a": ["x", "y"], "b": ["x", None]}, rows="items").to_long()
+        item  rater  label
+           0  a      x
+           0  b      x
+           1  a      y
+        """
+        contents = self._contents
+        items, raters, codes = contents.data.labels()
+        columns: dict[str, Any] = {
+            "item": (contents.item_ids or Values.positions(self.n_items)).select(
+                items.astype(np.int64)
+            )
+        }
+        if contents.rater_ids:
+            columns["rater"] = contents.rater_ids.select(raters.astype(np.int64))
+        columns["label"] = Values.of(contents.scale.values).select(codes)
+        for role, column in contents.per_item.items():
+            own = column.codes[items]
+            columns["group" if role == "by" else role] = (
+                values_or_none(column.values, own)
+                if role == "gold"
+                else column.dictionary.select(own)
+            )
+        if "time" in contents.per_label:
+            columns["time"] = contents.per_label["time"]
+        return Table(columns)
 
     def select(self, *, raters: Any = None, items: Any = None) -> "Ratings":
         """Keep only the labels from these raters on these items, each one id or several.

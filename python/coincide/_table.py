@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coincide._columns.values import Values, sort_key, to_list
+from coincide._columns.export import to_stream
+from coincide._columns.values import Values, object_array, sort_key, to_list
 from coincide._errors import listing, public
 
 _SHOWN_ROWS = 20
@@ -88,8 +89,22 @@ class Table:
         cells = zip(*(to_list(self[name]) for name in self), strict=True)
         return [dict(zip(self, row, strict=True)) for row in cells]
 
+    def flat_columns(self) -> dict[str, NDArray[Any]]:
+        """The columns as they are exported: an id in parts is ``item_1``, ``item_2``, ..."""
+        flat = {}
+        for name in self:
+            cells = self[name]
+            if cells.dtype == object and set(map(type, cells)) == {tuple}:
+                for place, part in enumerate(_parts(cells), 1):
+                    flat[f"{name}_{place}"] = (
+                        np.array(part) if set(map(type, part)) == {int} else object_array(part)
+                    )
+            else:
+                flat[name] = cells
+        return flat
+
     def to_pandas(self) -> Any:
-        return _library("pandas").DataFrame({name: self[name] for name in self})
+        return _library("pandas").DataFrame(self.flat_columns())
 
     def to_polars(self) -> Any:
         def series(column: NDArray[Any]) -> Any:
@@ -97,9 +112,12 @@ class Table:
                 return column
             return [sorted(v, key=sort_key) if isinstance(v, frozenset) else v for v in column]
 
-        return _library("polars").DataFrame(
-            {name: series(self[name]) for name in self}, strict=False
-        )
+        columns = {name: series(cells) for name, cells in self.flat_columns().items()}
+        return _library("polars").DataFrame(columns, strict=False)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """For pyarrow, polars, DuckDB and any other reader of Arrow. NaN and None are null."""
+        return to_stream(self.flat_columns(), len(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, ({name: self[name] for name in self}, self.notes)
@@ -139,6 +157,19 @@ class Table:
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"<table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table>{lines}</div>"
         )
+
+
+def _parts(ids: NDArray[Any]) -> Iterator[list[Any]]:
+    for place in range(max(map(len, ids))):
+        yield [each[place] if place < len(each) else None for each in ids]
+
+
+def stacked(tables: Mapping[Any, Table], name: str) -> Table:
+    """Tables with the same columns, end to end, after a column that says whose each row is."""
+    parts = list(tables.values())
+    columns = {name: np.repeat(object_array(list(tables)), list(map(len, parts)))}
+    columns |= {each: np.concatenate([part[each] for part in parts]) for each in parts[0]}
+    return Table(columns, tuple(dict.fromkeys(each for part in parts for each in part.notes)))
 
 
 def _shortened(text: str) -> str:

@@ -50,6 +50,7 @@ def tally(
     missing: Any = None,
     npartitions: int | None = None,
     condense: bool = False,
+    pool: bool = False,
 ) -> Tally:
     """Compute ``Ratings.from_long(frame.compute(), ...).tally()`` without gathering the rows.
 
@@ -67,6 +68,8 @@ def tally(
         a worker's memory.
     condense : bool, default False
         Apply `Tally.condense` to each partition, for whole-number scores with very many values.
+    pool : bool, default False
+        As in `Ratings.tally`.
 
     Returns
     -------
@@ -108,7 +111,9 @@ def tally(
     parcels = shuffle(frame[names], _send_by_item, roles)
     if cluster is not None:
         parcels = shuffle(parcels, _send_by_cluster, roles)
-    parts = [dask.delayed(_tally_parcels)(p, roles, rules, condense) for p in parcels.to_delayed()]
+    parts = [
+        dask.delayed(_tally_parcels)(p, roles, rules, condense, pool) for p in parcels.to_delayed()
+    ]
     while len(parts) > 1:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
         parts = [dask.delayed(Tally.combine)(group) for group in groups]
@@ -155,10 +160,12 @@ def _send_by_cluster(parcels: Any, n_buckets: int, roles: Roles) -> Any:
     return pd.concat(tables, ignore_index=True)
 
 
-def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool) -> Tally:
+def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool, pool: bool) -> Tally:
     total = Tally()
     for _, rows in unpack(parcels):
         with suppress(NoLabelsError):
-            part = tally_of(build(columns_of(rows, roles), roles, rules), hold_ids=False)
+            part = tally_of(
+                build(columns_of(rows, roles), roles, rules).pooled(pool), hold_ids=False
+            )
             total += part.condense() if condense else part
     return total

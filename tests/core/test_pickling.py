@@ -53,30 +53,50 @@ def ratings():
     }
 
 
-def estimates():
+def estimates(pool=False):
     made = ratings()
     return {
-        "ordinal": co.krippendorff_alpha(made["long"], "ordinal"),
+        "ordinal": co.krippendorff_alpha(made["long"], "ordinal", pool=pool),
         "no level": co.krippendorff_alpha(made["wide"]),
         "circular": co.krippendorff_alpha(made["wide"], "circular", period=7),
         "polar": co.krippendorff_alpha(made["wide"], "polar", endpoints=(0, 9)),
-        "ac2": co.gwet_ac(made["long"], "linear"),
+        "ac2": co.gwet_ac(made["long"], "linear", pool=pool),
         "matrix": co.cohen_kappa(made["table"], [[0, 1], [3, 0]]),
         "sequences": co.scott_pi([1, 2, 1, 2], [1, 2, 2, 2]),
         "light": co.light_kappa(made["wide"]),
-        "icc": co.icc(made["long"], "ICC2k"),
+        "icc": co.icc(made["long"], "ICC2k", pool=pool),
         "pairs": co.fleiss_kappa(made["pairs"]),
-        "tally": co.fleiss_kappa(made["long"].tally()),
+        "tally": co.fleiss_kappa(made["long"].tally(pool=pool)),
         "condensed alpha": co.krippendorff_alpha(made["wide"].tally().condense(), "interval"),
-        "condensed icc": co.icc(made["long"].tally().condense(), "1,1"),
+        "condensed icc": co.icc(made["long"].tally(pool=pool).condense(), "1,1", pool=True),
     }
 
 
-@pytest.fixture(params=["stored", 2, pickle.HIGHEST_PROTOCOL])
+def study():
+    rows = {
+        "item": [1, 1, 2, 2],
+        "rater": list("abab"),
+        "spam": list("yynn"),
+        "stars": [1, 2, 5, 5],
+    }
+    return co.Study.from_long(rows, labels=["spam", "stars"], levels={"stars": "interval"})
+
+
+@pytest.fixture(params=["version1", "version2", 2, pickle.HIGHEST_PROTOCOL])
 def loaded(request):
-    if request.param == "stored":
-        return pickle.loads(STORED.read_bytes())
-    return pickle.loads(pickle.dumps((ratings(), estimates()), request.param))
+    """Ratings, estimates, and whether those pooled their groups, as all did in version 1."""
+    if isinstance(request.param, int):
+        return *pickle.loads(pickle.dumps((ratings(), estimates()), request.param)), False
+    stored = pickle.loads(STORED.with_stem(request.param).read_bytes())
+    return *stored[:2], request.param == "version1"
+
+
+def test_a_stored_study_keeps_its_questions_and_levels():
+    table = co.by_question(
+        pickle.loads(STORED.with_stem("version2").read_bytes())[2], co.krippendorff_alpha
+    )
+    assert table["question"].tolist() == ["spam", "stars"]
+    assert table["value"] == pytest.approx([1, 1 - 0.5 / 8.5])
 
 
 def outcome(function, *arguments, **options):
@@ -87,7 +107,7 @@ def outcome(function, *arguments, **options):
 
 
 def test_exact_values(loaded):
-    assert_exact("krippendorff_alpha", loaded[0]["long"], ROWS, "ordinal", SCALE)
+    assert_exact("krippendorff_alpha", loaded[0]["long"], ROWS, "ordinal", SCALE, pool=True)
     assert_exact("conger_kappa", loaded[0]["wide"], ROWS, "linear")
     assert loaded[1]["sequences"].value == pytest.approx(7 / 15)
     assert loaded[1]["matrix"].value == pytest.approx(1 - 0.35 / 1.05)
@@ -114,7 +134,7 @@ def test_ratings_keep_everything(loaded):
 
 
 def test_estimates_keep_everything(loaded):
-    for name, original in estimates().items():
+    for name, original in estimates(loaded[2]).items():
         copied = loaded[1][name]
         assert (type(copied), repr(copied)) == (type(original), repr(original))
         assert copied.standard_error == pytest.approx(original.standard_error, abs=1e-12)
@@ -122,7 +142,7 @@ def test_estimates_keep_everything(loaded):
             np.testing.assert_array_equal(
                 *(each.bootstrap(20, rng=0).distribution for each in (copied, original))
             )
-    assert co.compare(loaded[1]["ac2"], estimates()["ac2"], paired=True).value == 0
+    assert co.compare(loaded[1]["ac2"], estimates(loaded[2])["ac2"], paired=True).value == 0
 
 
 def test_an_estimate_keeps_the_weights_it_was_given():
@@ -170,9 +190,9 @@ def test_copies_need_no_pickle():
 
 
 def test_a_pickle_names_only_public_classes():
-    operations = pickletools.genops(pickle.dumps((ratings(), estimates()), 3))
+    operations = pickletools.genops(pickle.dumps((ratings(), estimates(), study()), 3))
     names = {argument for operation, argument, _ in operations if operation.name == "GLOBAL"}
-    ours = {f"coincide {name}" for name in ("Ratings", "Estimate", "Tally")}
+    ours = {f"coincide {name}" for name in ("Ratings", "Estimate", "Tally", "Study")}
     assert names == {*ours, "builtins frozenset", "builtins getattr"}
 
 

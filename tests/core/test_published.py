@@ -122,7 +122,7 @@ def test_questions_pooled_from_real_data(keywords):
     frame = frame.frame.assign(item=frame.frame["item"].str.split().str[0])
     ratings = co.Ratings.from_long(frame, **keywords)
     assert ratings.n_items == 6400
-    assert_close(co.krippendorff_alpha(ratings, "interval").value, expected)
+    assert_close(co.krippendorff_alpha(ratings, "interval", pool=True).value, expected)
 
 
 STATISTICS = {

@@ -120,7 +120,7 @@ def test_items_are_distinct_across_columns(keywords):
     item = np.array(columns["item"])
     columns["item"] = ["1" * (k + 1) for k in item // 5]
     columns["part"] = ["1" * (k + 1) for k in item % 5]
-    assert_exact("conger_kappa", co.Ratings.from_long(columns, **keywords), ROWS)
+    assert_exact("conger_kappa", co.Ratings.from_long(columns, **keywords), ROWS, pool=True)
 
 
 def test_clusters_gold_and_time_leave_the_value_alone():

@@ -1,5 +1,7 @@
 """by_group, select and drop give what the same labels give when read alone."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,8 +117,10 @@ def test_questions_on_different_scales(name):
         rows = {"item": np.arange(12) // 2, "rater": list("ab" * 6), "q": ["x"] * 6 + ["y"] * 6}
         return co.Ratings.from_long({**rows, "label": [*"112233", *second]}, by="q", **options)
 
-    with pytest.raises(co.InputError, match="'1', '2', '3' and group 'y' uses 'n', 'y'"):
-        co.by_group(questions("yynnyn"), name)
+    own = getattr(co, name)(co.Ratings.from_wide([*map(list, ["yy", "nn", "yn"])], rows="items"))
+    table = co.by_group(questions("yynnyn"), name)
+    assert table["value"] == pytest.approx([1, own.value])
+    assert "'x', 'y'" in table.notes[0]
     assert "though 'y' used fewer" in co.by_group(questions("112212"), name).notes[0]
     assert not co.by_group(questions("yynnyn", categories=list("123ny")), name).notes
     assert not co.by_group(questions("yynnyn"), "fleiss_kappa").notes
@@ -143,10 +147,13 @@ def on_scales(*scales, n_items=60, same_items=True, **options):
         ([[1, 2, 3], [1, 2, 3, 4, 5]], True),
     ],
 )
-def test_scales_that_overlap_partly_are_refused(scales, same_items):
-    for name in "gwet_ac", "brennan_prediger":
-        with pytest.raises(co.InputError, match=r"group . uses .* categories="):
-            co.by_group(on_scales(*scales, same_items=same_items), name)
+def test_each_group_is_on_its_own_scale_and_the_whole_is_refused(scales, same_items):
+    ratings = on_scales(*scales, same_items=same_items)
+    expected = [(2 / 3 - 1 / len(scale)) / (1 - 1 / len(scale)) for scale in scales]
+    assert co.by_group(ratings, "brennan_prediger")["value"] == pytest.approx(expected)
+    for coefficient in co.gwet_ac, co.brennan_prediger:
+        with pytest.raises(co.InputError, match=r"group . uses only .* categories="):
+            coefficient(ratings)
     whole = list(dict.fromkeys(scales[0] + scales[1]))
     declared = co.by_group(on_scales(*scales, categories=whole), "brennan_prediger")
     assert declared["value"] == pytest.approx((2 / 3 - 1 / len(whole)) / (1 - 1 / len(whole)))
@@ -157,13 +164,21 @@ def test_scales_that_overlap_partly_are_refused(scales, same_items):
     [
         ([[1, 2, 3, 4], [1, 2, 3, 4, 5]], {}),
         ([[2, 3, 4, 5], [1, 2, 3, 4], [1, 2, 3, 4, 5]], {}),
-        ([[3, 4, 5], [1, 2, 3, 4, 5]], {"same_items": False}),
         ([[1, 2, 3], [3, 4, 5]], {"n_items": 6}),
     ],
 )
 def test_a_group_need_not_use_all_of_a_shared_scale(scales, options):
     table = co.by_group(on_scales(*scales, **options), "brennan_prediger")
     assert table["value"] == pytest.approx((2 / 3 - 1 / 5) / (1 - 1 / 5))
+    whole = co.brennan_prediger(on_scales(*scales, **options))
+    declared = co.brennan_prediger(on_scales(*scales, categories=[1, 2, 3, 4, 5], **options))
+    assert whole.value == declared.value
+
+
+def test_options_may_be_bound_beforehand():
+    ratings = co.Ratings.from_long(batches(2), by="batch")
+    bound = co.by_group(ratings, partial(co.cohen_kappa, weights="linear"))
+    assert bound.rows() == co.by_group(ratings, "cohen_kappa", weights="linear").rows()
 
 
 def test_small_batches_of_many_classes_are_one_scale():
@@ -172,7 +187,10 @@ def test_small_batches_of_many_classes_are_one_scale():
     labels = np.where(rng.random((3000, 2)) < 0.8, truth[:, None], rng.permutation(truth)[:, None])
     item, rater = np.divmod(np.arange(6000), 2)
     rows = {"item": item % 30, "rater": rater, "label": labels.ravel(), "batch": item // 30}
-    assert len(co.by_group(co.Ratings.from_long(rows, by="batch"), "gwet_ac")) == 100
+    ratings = co.Ratings.from_long(rows, by="batch")
+    assert co.gwet_ac(ratings).value == pytest.approx(
+        co.gwet_ac(ratings, pool=True).value, abs=0.02
+    )
 
 
 def test_poles_and_cycles_need_one_scale_too():
@@ -182,8 +200,8 @@ def test_poles_and_cycles_need_one_scale_too():
         ("fleiss_kappa", {"weights": "circular"}),
     ]:
         with pytest.raises(co.InputError, match="whole scale"):
-            co.by_group(ratings, name, **options)
-    assert len(co.by_group(ratings, "krippendorff_alpha", level="polar", endpoints=(1, 5))) == 2
+            getattr(co, name)(ratings, **options)
+    assert co.krippendorff_alpha(ratings, "polar", endpoints=(1, 5)).n_items == 120
 
 
 def test_the_report_shows_no_ac_over_different_scales():

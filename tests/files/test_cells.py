@@ -104,7 +104,7 @@ def test_missing_labels_are_counted(labels_file):
         "label '-9' is missing": 1,
         "empty label": 2,
     }
-    assert co.Ratings(loaded.contents).n_labels == 3
+    assert co.Ratings(loaded.questions[None].contents).n_labels == 3
     assert any("'NA' is missing: 2" in note for note in co.read(path).notes)
 
 
@@ -130,7 +130,7 @@ def test_ids_are_text(write):
 def test_rows_filtered_out_do_not_change_the_labels(write):
     path = write("item,rater,label,set\n1,a,1,x\n1,b,2,x\n1,c,Yes,y\n1,d,yes,y\n")
     loaded = load(path, ReadOptions(where={"SET": "x"}))
-    assert list(co.Ratings(loaded.contents).categories) == [1, 2]
+    assert list(co.Ratings(loaded.questions[None].contents).categories) == [1, 2]
     assert loaded.left_out == {"filtered out by 'set'": 2}
     with pytest.raises(ValueError, match=r"no row has 'z'.*'x', 'y'"):
         co.read(path, where={"set": ["x", "z"]})
@@ -142,7 +142,9 @@ def test_gold_is_read_as_the_labels_are(write):
     assert clean_labels(["a"], ReadOptions(), gold=["a", "NA"]).gold == ["a", None]
     flagged = load(write("item,rater,label,gold\n1,a,x,true\n1,b,y,true\n"), ReadOptions())
     assert "gold" not in flagged.columns
-    assert any("not used as gold" in note for note in co.Ratings(flagged.contents).notes)
+    assert any(
+        "not used as gold" in note for note in co.Ratings(flagged.questions[None].contents).notes
+    )
 
 
 @pytest.fixture

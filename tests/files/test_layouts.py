@@ -14,7 +14,7 @@ from coincide._files.options import ReadOptions
 )
 def test_usual_names(write, clean_csv, assert_clean, header):
     loaded = load(write(clean_csv.replace("item,rater,label", header)), ReadOptions())
-    assert_clean(co.Ratings(loaded.contents))
+    assert_clean(co.Ratings(loaded.questions[None].contents))
     assert list(loaded.columns.values()) == header.split(",")
 
 
@@ -94,8 +94,8 @@ def test_a_file_for_each_rater(write, rows, assert_clean, name):
         return write("item,label\n" + "".join(lines[::step]), name.format(rater))
 
     loaded = load([file("ana", 1), file("bo", -1)], ReadOptions())
-    assert_clean(co.Ratings(loaded.contents))
-    assert co.Ratings(loaded.contents).drop(raters=["ana"]).n_labels == 4
+    assert_clean(co.Ratings(loaded.questions[None].contents))
+    assert co.Ratings(loaded.questions[None].contents).drop(raters=["ana"]).n_labels == 4
     assert loaded.kind == "per-rater"
 
 
@@ -133,7 +133,7 @@ def test_mturk_rejections(write, rows, assert_clean):
     lines += [f"{item},x,{rater},Approved,{label}" for item, rater, label in rows]
     lines += ["1,x,bo,Rejected,no", '1,x,cy,Submitted,no,,"too\nfast"']
     loaded = load(write("\n".join(lines) + "\n"), ReadOptions())
-    assert_clean(co.Ratings(loaded.contents))
+    assert_clean(co.Ratings(loaded.questions[None].contents))
     assert (loaded.kind, loaded.left_out) == ("MTurk", {"rejected assignment": 2})
 
 
@@ -142,7 +142,7 @@ def test_toloka_without_task_ids(write, rows, assert_clean):
     lines += [f"{i // 2}\t{i % 2}\t{label}\t{rater}\tAPPROVED" for i, rater, label in rows]
     lines += ["\t\t\t\t", "0\t1\tno\tcy\tREJECTED", "0\t1\t\tdi\tSKIPPED"]
     loaded = load(write("\n".join(lines) + "\n"), ReadOptions())
-    assert_clean(co.Ratings(loaded.contents))
+    assert_clean(co.Ratings(loaded.questions[None].contents))
     assert loaded.left_out == {"empty row": 1, "rejected assignment": 1, "skipped assignment": 1}
 
 
@@ -156,7 +156,7 @@ def test_prodigy_choices(write, rows, assert_clean):
         for item, rater, label, answer in answers
     )
     loaded = load(write("\n".join(lines)), ReadOptions())
-    assert_clean(co.Ratings(loaded.contents))
+    assert_clean(co.Ratings(loaded.questions[None].contents))
     assert loaded.left_out == {"ignored task": 1, "rejected task": 1}
 
 
@@ -190,5 +190,5 @@ def test_label_studio_json(write, rows, assert_clean):
     with pytest.raises(ValueError, match=r"'topic', 'stars'.*--label"):
         co.read(path)
     loaded = load(path, ReadOptions(label="topic"))
-    assert_clean(co.Ratings(loaded.contents))
+    assert_clean(co.Ratings(loaded.questions[None].contents))
     assert loaded.left_out == {"cancelled annotation": 1, "draft": 1}

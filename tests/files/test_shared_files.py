@@ -74,7 +74,7 @@ def test_view(expected, view):
         assert ratings.n_raters == shape["raters"]
     for key, entry in facts["values"].items():
         if key.startswith("alpha/"):
-            alpha = co.krippendorff_alpha(ratings, level=key.removeprefix("alpha/"))
+            alpha = co.krippendorff_alpha(ratings, level=key.removeprefix("alpha/"), pool=True)
             assert alpha.value == pytest.approx(entry["value"], abs=1e-9), key
 
 

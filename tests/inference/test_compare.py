@@ -72,6 +72,9 @@ def test_items_with_one_id_in_several_groups_stay_apart():
         columns["batch"], columns["item"] = np.divmod(columns["item"], 3)
         return co.Ratings.from_long(columns, by="batch")
 
+    def paired(*both):
+        return co.compare(*(co.krippendorff_alpha(r, pool=True) for r in both), paired=True)
+
     expected = paired(wide(CODES[:, :3]), wide(CODES[:, 1:]))
     assert paired(grouped(CODES[:, :3], 0), grouped(CODES[:, 1:], 1)) == expected
 

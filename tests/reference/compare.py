@@ -16,7 +16,9 @@ def assert_close(actual, expected, what="", tolerance=1e-9):
     assert abs(actual - expected) <= tolerance, f"{what}: {actual!r} is not {float(expected)!r}"
 
 
-def assert_exact(name, ratings, rows, option=None, categories=None, *, from_table=False, **scale):
+def assert_exact(
+    name, ratings, rows, option=None, categories=None, *, from_table=False, pool=False, **scale
+):
     """The coefficient `name` of `ratings` has the value and standard error that `rows` has.
 
     `option` is the weights, or alpha's level.
@@ -24,7 +26,7 @@ def assert_exact(name, ratings, rows, option=None, categories=None, *, from_tabl
     is_alpha = name == "krippendorff_alpha"
     if is_alpha:
         option = option or "nominal"
-    keywords = {"level" if is_alpha else "weights": option, **scale}
+    keywords = {"level" if is_alpha else "weights": option, "pool": pool, **scale}
     what = f"{name}({keywords})"
     try:
         expected = getattr(exact, name)(rows, option, categories, **scale)

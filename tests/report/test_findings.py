@@ -198,7 +198,7 @@ def test_schema_1_loses_no_key(rows, write):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('{"schema": 2}', "Upgrade"), ('{"schema": 1}', "not a whole"), ("[1", "not a whole")],
+    [('{"schema": 99}', "Upgrade"), ('{"schema": 1}', "not a whole"), ("[1", "not a whole")],
 )
 def test_other_json_is_refused(text, message):
     with pytest.raises(co.InputError, match=message):
@@ -228,5 +228,5 @@ def test_a_value_that_pooling_lifts_is_explained(write, scales, warned):
         for i in range(20)
         for r in "xy"
     ]
-    text = co.report(write(rows, ("item", "rater", "label", "q")), by="q").to_text()
+    text = co.report(write(rows, ("item", "rater", "label", "q")), by="q", pool=True).to_text()
     assert ("above every group's" in text) == warned

@@ -22,7 +22,7 @@ COMMANDS = {
         for aspect in ("coherence", "consistency", "fluency", "relevance")
     },
     ("summeval", "all raters, aspect==coherence"): "--where aspect=coherence",
-    ("summeval", "humans, aspects pooled (item = item+aspect)"): f"{HUMANS} --by aspect",
+    ("summeval", "humans, aspects pooled (item = item+aspect)"): f"{HUMANS} --by aspect --pool",
     ("convabuse", "first row per item+rater"): "--duplicates first",
     ("convabuse", "last row per item+rater"): "--duplicates last",
     ("convabuse", "types, first row per item+rater, empty types dropped"): (
@@ -136,8 +136,7 @@ def test_groups_and_their_gate(run, expected, shared_data):
     for row in report["groups"]["rows"]:
         view = "summeval", f"humans, aspect=={row['group']}"
         assert row["value"] == alpha_of(expected, *view, level="interval")
-    # The pooled 0.719 would pass.
-    assert report["gate"]["low"] > 0.667
+    assert report["gate"]["low"] < 0.667  # where the pooled 0.719 would pass
     assert (outcome.status, report["gate"]["failed_groups"]) == (1, ["coherence", "relevance"])
 
 

@@ -175,3 +175,8 @@ def test_without_a_cluster(long_frame, assert_same):
     with dask.config.set({"scheduler": "threads", "dataframe.shuffle.method": "disk"}):
         tally = coincide.dask.tally(dd.from_pandas(frame, 3), npartitions=20)
     assert_same(tally, co.Ratings.from_long(frame))
+
+
+def test_chance_is_taken_within_groups_that_span_partitions(long_frame, check):
+    frame = long_frame(600)
+    check(frame.assign(batch=pd.factorize(frame["item"])[0] % 7), by="batch")

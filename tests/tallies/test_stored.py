@@ -54,8 +54,9 @@ def stored(request):
     return pickle.loads(request.param.read_bytes())
 
 
-def test_version_1_is_stored():
-    assert (STORED / "version1.pickle").is_file()
+def test_every_version_is_stored():
+    for version in range(1, co.Tally().__getstate__()["version"] + 1):
+        assert (STORED / f"version{version}.pickle").is_file()
 
 
 def test_stored_tallies_give_the_same_results(stored, assert_same):

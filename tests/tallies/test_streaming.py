@@ -16,11 +16,11 @@ LIMIT = 500_000_000
 
 
 def tally_files(paths, options, limit):
-    return load_within(paths, options, limit, lambda batch: None)
+    return load_within(paths, options, limit, lambda question, batch: None)
 
 
 def fits_in_memory(paths, options, limit=None):
-    return tally_files(paths, options, limit).contents.item_ids is not None
+    return tally_files(paths, options, limit).questions[None].contents.item_ids is not None
 
 
 @pytest.fixture
@@ -44,10 +44,12 @@ def check(write, assert_same):
     def run(*frames, **keywords):
         folder, options = write(*frames), ReadOptions(**keywords)
         whole, tallied = load(folder, options), tally_files(folder, options, LIMIT)
-        assert tallied.contents.item_ids is None
-        assert_same(co.Tally(Holdings(tallied.contents)), co.Ratings(whole.contents))
-        assert tallied.n_raters == whole.n_raters
-        assert sorted(tallied.contents.notes) == sorted(whole.contents.notes)
+        assert list(tallied.questions) == list(whole.questions)
+        for ours, theirs in zip(tallied.questions.values(), whole.questions.values(), strict=True):
+            assert ours.contents.item_ids is None
+            assert_same(co.Tally(Holdings(ours.contents)), co.Ratings(theirs.contents))
+            assert (set(ours.raters), ours.left_out) == (set(theirs.raters), theirs.left_out)
+            assert sorted(ours.contents.notes) == sorted(theirs.contents.notes)
         for field in ("columns", "kind", "left_out", "paths"):
             assert getattr(tallied, field) == getattr(whole, field)
 
@@ -118,7 +120,9 @@ def test_a_column_for_each_rater(check):
 def test_scores(frame, write, monkeypatch):
     monkeypatch.setattr("coincide._summaries.profiles._MOST_ENTRIES", 100)
     frame["label"] = frame.label + np.linspace(0, 1, len(frame))
-    tally = co.Tally(Holdings(tally_files(write(frame), ReadOptions(), LIMIT).contents))
+    tally = co.Tally(
+        Holdings(tally_files(write(frame), ReadOptions(), LIMIT).questions[None].contents)
+    )
     whole = co.krippendorff_alpha(co.Ratings.from_long(frame), "interval")
     assert tally.condensed
     assert co.krippendorff_alpha(tally, "interval").value == pytest.approx(whole.value, abs=1e-12)
@@ -206,3 +210,12 @@ def test_sizes():
     assert list(map(parse_size, ["2GB", "1.5g", "500 MiB"])) == [2e9, 1.5e9, 500 * 2**20]
     with pytest.raises(co.InputError, match="with a unit"):
         parse_size("2000")
+
+
+def test_questions(frame, check):
+    other = frame.assign(label=frame["label"].to_numpy()[::-1])
+    check(pd.concat([frame.assign(asked="x"), other.assign(asked="y")]), question="asked")
+
+
+def test_questions_side_by_side(frame, check):
+    check(frame.assign(second=np.arange(len(frame)) % 7 / 2), label=["label", "second"])

@@ -3,7 +3,7 @@
 import argparse
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from coincide._core import __version__
@@ -14,9 +14,19 @@ from coincide._reporting.settings import SHOWN_ORDER
 from coincide._table import cell_text
 
 
+class _Once(argparse.Action):
+    """argparse's own action keeps the last of a repeated flag without a word."""
+
+    def __call__(self, parser: Any, namespace: Any, value: Any, flag: Any = None) -> None:
+        if repr(getattr(namespace, self.dest, value)) != repr(value):  # as nan != nan
+            parser.error(f"{flag} takes one value, and was given twice")
+        setattr(namespace, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **options)
+        self.register("action", None, _Once)
         # As in Python 3.14, so that "--categories -1,0,1" is not taken for two flags.
         self._negative_number_matcher = re.compile(r"-\.?\d")
 
@@ -66,11 +76,12 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     ).add_argument
     add("--item", **_LIST, help="what was labelled: one column or several")
     add("--rater", metavar="COLUMN", help="who labelled it")
-    add("--label", metavar="COLUMN", help="the label")
-    add("--gold", metavar="COLUMN", help="the known answer")
+    add("--label", **_LIST, help="the label, or a column for each of several questions")
+    add("--question", metavar="COLUMN", help="what was asked, if a row holds one of several")
+    add("--gold", action="append", metavar="COLUMN", help="the known answer; or QUESTION=COLUMN")
     add("--time", metavar="COLUMN", help="when the label was given")
     add("--cluster", metavar="COLUMN", help="items that are resampled together")
-    add("--by", metavar="COLUMN", help="a question, batch or other group to report apart")
+    add("--by", metavar="COLUMN", help="a batch or other group; chance is taken within each")
     add("--layout", choices=CHOICES["layout"])
     add("--rater-columns", **_LIST, help="the raters of a wide file")
 
@@ -78,7 +89,12 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--where", action="append", type=_pair, metavar="COLUMN=A,B", help="keep only these rows")
     add("--duplicates", choices=CHOICES["duplicates"], help="if a rater gave an item two labels")
     add("--keep-excluded", **_SWITCH, help="keep rejected, cancelled and ignored rows")
-    add("--categories", **_LIST, help="the full scale, in order")
+    add(
+        "--categories",
+        action="append",
+        metavar="A,B",
+        help="the full scale, in order; or QUESTION=A,B",
+    )
     add("--missing", **_LIST, help="values that mean no label")
     add("--recode", action="append", type=_pair, metavar="OLD=NEW", help="rename a label")
     add("--separator", metavar="TEXT", help="what divides several labels in a cell")
@@ -96,7 +112,13 @@ def _reading(parser: argparse.ArgumentParser) -> None:
 
 def _comparing(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--level", choices=LEVELS, metavar="LEVEL", help=f"{', '.join(LEVELS)}; default nominal")
+    add(
+        "--level",
+        action="extend",
+        type=_list,
+        help=f"{', '.join(LEVELS)}; default nominal; or QUESTION=LEVEL",
+    )
+    add("--pool", **_SWITCH, help="take chance over all the groups of --by")
     add("--period", type=float, metavar="N", help="the cycle of the circular level")
 
 
@@ -183,10 +205,49 @@ def parse(arguments: Sequence[str] | None) -> tuple[str, dict[str, Any]]:
     _showing(show)
 
     options = vars(parser.parse_args(arguments))
-    if "recode" in options:
-        options["recode"] = dict(options["recode"])
-    if pairs := options.pop("where", None):
-        where = options["where"] = {}
-        for column, values in pairs:
-            where.setdefault(column, []).extend(_list(values))
+    try:
+        _gather(options)
+    except argparse.ArgumentTypeError as error:
+        parser.error(str(error))
     return options.pop("command"), options
+
+
+def _gather(options: dict[str, Any]) -> None:
+    """Repeated flags -> the values of the keywords."""
+    if "recode" in options:
+        options["recode"] = _by_key("--recode", options["recode"])
+    several = "question" in options or len(options.get("label", ())) > 1
+    if len(options.get("label", ())) == 1:
+        [options["label"]] = options["label"]
+    if texts := options.pop("level", None):
+        levels = _by_key("--level", (text.rpartition("=")[::2] for text in texts))
+        options |= {"level": levels.pop("")} if "" in levels else {}
+        options |= {"levels": levels} if levels else {}
+    if texts := options.get("gold"):
+        by_question = several and all("=" in text for text in texts)
+        golds = _by_key("--gold", (_pair(text) if by_question else ("", text) for text in texts))
+        options["gold"] = golds if by_question else golds[""]
+    if texts := options.get("categories"):
+        if several and any("=" in text.partition(",")[0] for text in texts):
+            options["categories"] = _gathered(map(_pair, texts))
+        else:
+            options["categories"] = [value for text in texts for value in _list(text)]
+    if "where" in options:
+        options["where"] = _gathered(options["where"])
+
+
+def _by_key(flag: str, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for key, value in pairs:
+        if values.setdefault(key, value) != value:
+            raise argparse.ArgumentTypeError(
+                f"{flag} was given both {values[key]!r} and {value!r}" + f" for {key!r}" * bool(key)
+            )
+    return values
+
+
+def _gathered(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    lists: dict[str, list[str]] = {}
+    for key, text in pairs:
+        lists.setdefault(key, []).extend(_list(text))
+    return lists

@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +10,17 @@ from coincide._cli.output import check_targets, say, write_text
 from coincide._cli.progress import progress
 from coincide._cli.tables import format_of, write_table
 from coincide._diagnostics import consensus, item_stats
-from coincide._errors import InputError
+from coincide._errors import InputError, about
 from coincide._files.formats.sources import STANDARD_INPUT, expand_paths
-from coincide._files.loading import load
+from coincide._files.loading import Question, load
 from coincide._files.options import ReadOptions
 from coincide._reporting.analysis import Progress
-from coincide._reporting.findings import rater_table
+from coincide._reporting.findings import rater_table, summed_rater_table
 from coincide._reporting.headline import split
 from coincide._reporting.opening import provenance, verdict
 from coincide._reporting.result import Report, make_report
 from coincide._reporting.settings import Settings
-from coincide._table import Table
+from coincide._table import Table, stacked
 
 TABLES = ("raters", "items", "consensus")
 _WIDEST = 120
@@ -58,23 +58,32 @@ def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progr
     settings, reading = Settings.among(options)
     stage("Reading")
     loaded = load(paths, ReadOptions.of(reading))
-    if command == "raters" and loaded.n_raters is None:
+    settings.check_against(loaded.questions)
+    if command == "raters" and not all(own.raters for own in loaded.questions.values()):
         raise InputError(
             "The labels are anonymous here. If a column names the raters, pass --rater."
         )
     stage("Counting")
-    parts = split(loaded.contents, settings)
-    if command == "consensus":
-        table = consensus(parts.people, **votes)
-    else:
-        parts.people.scale.checked_level(settings.level, None, settings.period)
-        table = (
-            rater_table(parts, settings)
-            if command == "raters"
-            else item_stats(parts.people, settings.level, period=settings.period)
-        )
+
+    def of_question(question: Hashable, own: Question) -> Table:
+        chosen = settings.of_question(question, own)
+        with about(question):
+            parts = split(own.contents, chosen)
+            if command == "consensus":
+                return consensus(parts.people, **votes)
+            parts.people.scale.checked_level(chosen.level, None, chosen.period)
+            if command == "raters":
+                return rater_table(parts, chosen)
+            return item_stats(parts.people, chosen.level, period=chosen.period)
+
+    table: Table | None
+    if None in loaded.questions:
+        table = of_question(None, loaded.questions[None])
+    elif command != "raters" or (table := summed_rater_table(loaded, settings)) is None:
+        table = stacked({q: of_question(q, own) for q, own in loaded.questions.items()}, "question")
+    notes = dict.fromkeys(each for own in loaded.questions.values() for each in own.contents.notes)
     source = {"kind": loaded.kind, "columns": loaded.columns, "left_out": loaded.left_out}
-    table.notes = (*provenance(source), *loaded.contents.notes, *table.notes)
+    table.notes = (*provenance(source), *notes, *table.notes)
     return table
 
 

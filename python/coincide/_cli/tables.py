@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._cli.output import STANDARD_OUTPUT, draft_of, say, write_text
+from coincide._columns.export import of_one_type
 from coincide._columns.values import object_array
 from coincide._errors import InputError
 from coincide._files.formats.table import connect, identifier, literal
@@ -78,17 +79,16 @@ def _cell(column: str, guarded: bool) -> str:
 
 
 def _flat_columns(table: Table) -> dict[str, NDArray[Any]]:
-    """An id of several columns gets as many, and a set becomes a JSON list, as `read` takes it."""
+    """A set becomes a JSON list, as `read` takes it."""
     flat = {}
-    for name in table:
-        column = table[name].astype(object) if table[name].dtype.kind == "U" else table[name]
-        kinds = set(map(type, column)) if column.dtype == object else set()
-        if kinds == {tuple}:
-            for place, part in enumerate(zip(*column, strict=True), 1):
-                flat[f"{name}_{place}"] = object_array(part)
-        elif frozenset in kinds:
-            texts = {s: json.dumps(to_plain(s), ensure_ascii=False) for s in set(column) - {None}}
-            flat[name] = object_array(list(map(texts.get, column)))
-        else:
+    for name, column in table.flat_columns().items():
+        if column.dtype.kind not in "OU":
             flat[name] = np.ascontiguousarray(column)
+            continue
+        sets = {cell for cell in set(column) if isinstance(cell, frozenset)}
+        texts = {cell: json.dumps(to_plain(cell), ensure_ascii=False) for cell in sets}
+        cells = (
+            object_array(list(map(texts.get, column, column))) if sets else column.astype(object)
+        )
+        flat[name] = of_one_type(cells)
     return flat

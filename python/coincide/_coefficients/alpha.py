@@ -21,10 +21,8 @@ def _measure(
 ) -> Measurement:
     if contents.item_ids is None and (level != "interval" or period or endpoints is not None):
         contents.data.require_items()
-    scale, options = (
-        contents.scale,
-        {"level": level, "endpoints": copy(endpoints), "period": period},
-    )
+    scale = contents.scale
+    options = {"level": level, "endpoints": copy(endpoints), "period": period}
     notes: Notes = (_NOMINAL_ASSUMED,) if level is None and scale.level is None else ()
     level = scale.checked_level(level, endpoints, period)
     if level == "ordinal":
@@ -61,6 +59,7 @@ def krippendorff_alpha(
     *,
     endpoints: Sequence[float] | None = None,
     period: float | None = None,
+    pool: bool = False,
 ) -> Estimate:
     """Krippendorff's alpha, for any number of raters and any gaps.
 
@@ -70,11 +69,14 @@ def krippendorff_alpha(
     level : str or function, optional
         "nominal", "ordinal", "interval", "ratio", "polar", "circular", "masi", "jaccard", or a
         symmetric distance between two labels, which is called once for each pair of different
-        ones. The default is nominal, but fractional scores and ordered categoricals need a level.
+        ones. The default is a question's own level, or else nominal; but fractional scores and
+        ordered categoricals need a level.
     endpoints : (float, float), optional
         The poles of the polar level; by default the lowest and highest category.
     period : float, optional
         The cycle of the circular level; by default max - min + 1 of declared categories.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Returns
     -------
@@ -88,4 +90,4 @@ def krippendorff_alpha(
     >>> round(co.krippendorff_alpha(ratings, "nominal").value, 4)
     0.5333
     """
-    return estimate(ALPHA, ratings, level=level, endpoints=endpoints, period=period)
+    return estimate(ALPHA, ratings, level=level, endpoints=endpoints, period=period, pool=pool)

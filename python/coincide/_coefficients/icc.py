@@ -84,7 +84,7 @@ def _measure(record: Coefficient, contents: Contents, form: str | Form) -> Measu
             f"ICC({form}) needs to know which rater gave each score; build the ratings with "
             "from_wide, or from_long and a rater column, or use the one-way form '1,1' or '1,k'"
         )
-    analyses = _analyses.setdefault(contents.data, {})
+    analyses = _analyses.setdefault(contents.for_chance, {})
     if (known := analyses.get(one_way)) and known[0] is scale:
         scores, fit = known[1], _core.coefficients.with_form(known[2], *form)
     else:
@@ -113,9 +113,10 @@ def _why_undefined(measured: Measurement) -> str:
     if measured.fit.n_items < 2:
         return "there is only one item, so there is no variance between items."
     if math.isnan(table.residual):
+        where = " in each group" * measured.within_groups
         return (
-            "the raters share too few items to tell their biases from noise; use the one-way form "
-            "'1,1' or '1,k'."
+            f"the raters share too few items{where} to tell their biases from noise; use the "
+            "one-way form '1,1' or '1,k'."
         )
     if measured.fit.observed == 0:
         which = "each rater's" if table.within > 0 else "the"
@@ -128,7 +129,7 @@ def _why_undefined(measured: Measurement) -> str:
 
 def _remarks(measured: Measurement) -> Notes:
     fit, table, form = measured.fit, anova_of(measured), parse_form(measured.variant)
-    if math.isnan(fit.value):
+    if math.isnan(fit.value) or measured.within_groups:
         return ()
     if form.model == "1":
         size, estimator, mean = (
@@ -167,7 +168,7 @@ ICC = Coefficient(
 )
 
 
-def icc(ratings: Rated, form: str) -> IccEstimate:
+def icc(ratings: Rated, form: str, *, pool: bool = False) -> IccEstimate:
     """The intraclass correlation: the share of the scores' variance that lies between items.
 
     Parameters
@@ -179,6 +180,8 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
         where a harsh rater counts as error; "C,1" for consistency, where they do not. "1,k",
         "A,k" and "C,k" are the reliability of an item's mean score. Shrout and Fleiss's "2,1" and
         "3,k", and spellings such as "ICC2k" and "ICC(A,1)", are understood.
+    pool : bool, default False
+        With ``by=``, count the variance between groups as variance between items.
 
     Returns
     -------
@@ -194,4 +197,4 @@ def icc(ratings: Rated, form: str) -> IccEstimate:
     >>> round(result.value, 3), round(result.f, 2), result.df1, result.df2
     (0.825, 13.75, 3, 6)
     """
-    return cast(IccEstimate, estimate(ICC, ratings, form=form))
+    return cast(IccEstimate, estimate(ICC, ratings, form=form, pool=pool))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from coincide import _core
 from coincide._coefficients.two_raters import first_of_two, pair_contents
-from coincide._core.coefficients import Fit
 from coincide._core.distances import Distance
 from coincide._errors import public, warn_undefined
 
@@ -23,7 +22,12 @@ class KappaIndices(NamedTuple):
 
 
 def kappa_indices(
-    a: Any, b: Any = None, *, categories: Iterable[Any] | None = None, missing: Any = None
+    a: Any,
+    b: Any = None,
+    *,
+    categories: Iterable[Any] | None = None,
+    missing: Any = None,
+    pool: bool = False,
 ) -> KappaIndices:
     """The prevalence and bias indices, PABAK and the largest kappa that the margins allow.
 
@@ -45,10 +49,16 @@ def kappa_indices(
     """
     contents = pair_contents(a, b, categories, missing)
     first, size = first_of_two(contents, "kappa_indices"), contents.scale.size
-    fit = Fit(_core.coefficients.cohen_kappa(Distance.nominal(size), first), contents.data)
+    definition = _core.coefficients.cohen_kappa(Distance.nominal(size), first)
+    fit = contents.pooled().fit(definition)
     if math.isnan(fit.value):
         reason = "only one category was used" if fit.n_items else "no item was rated twice"
         warn_undefined(f"Kappa and its maximum are undefined: {reason}.")
     prevalence, bias, maximum = _core.coefficients.margin_indices(fit)
     pabak = (size * fit.observed - 1) / (size - 1) if size > 1 else math.nan
-    return KappaIndices(prevalence, bias, pabak, maximum, fit.value)
+    if not contents.pooled(pool).for_chance.within_groups:
+        return KappaIndices(prevalence, bias, pabak, maximum, fit.value)
+    within = contents.fit(definition)
+    stretch = (1 - fit.expected) / (1 - within.expected)  # less disagreement is left to chance
+    pabak, maximum = (1 - (1 - value) * stretch for value in (pabak, maximum))
+    return KappaIndices(prevalence, bias, pabak, maximum, within.value)

@@ -2,7 +2,8 @@
 
 Each takes ``weights``: None for exact matches; "linear", "quadratic", "ordinal", "radical",
 "ratio", "circular" or "bipolar", from the labels' values; or a matrix in the order of the
-categories, of agreement (ones on the diagonal) or disagreement (zeros on it).
+categories, of agreement (ones on the diagonal) or disagreement (zeros on it). With ``by=``, chance
+is taken within the groups unless ``pool=True``.
 """
 
 from collections.abc import Iterable
@@ -15,7 +16,7 @@ from coincide._data.scale import Weights
 from coincide._estimate import Estimate, estimate
 
 
-def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
+def percent_agreement(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """The chance that two labels of a random item agree, as a share from 0 to 1.
 
     Examples
@@ -24,7 +25,7 @@ def percent_agreement(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> co.percent_agreement(co.Ratings.from_table([[45, 5], [10, 40]])).value
     0.85
     """
-    return estimate(records.PERCENT, ratings, weights=weights)
+    return estimate(records.PERCENT, ratings, weights=weights, pool=pool)
 
 
 def cohen_kappa(
@@ -34,6 +35,7 @@ def cohen_kappa(
     *,
     categories: Iterable[Any] | None = None,
     missing: Any = None,
+    pool: bool = False,
 ) -> Estimate:
     """Cohen's kappa for two raters, on the items that both labelled.
 
@@ -46,6 +48,8 @@ def cohen_kappa(
         diagonal) or disagreement (zeros on it).
     categories, missing
         For two sequences; as in `Ratings.from_long`.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Examples
     --------
@@ -54,7 +58,7 @@ def cohen_kappa(
     0.5
     """
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
-    return estimate(records.COHEN, contents, weights=weights)
+    return estimate(records.COHEN, contents, weights=weights, pool=pool)
 
 
 def scott_pi(
@@ -64,6 +68,7 @@ def scott_pi(
     *,
     categories: Iterable[Any] | None = None,
     missing: Any = None,
+    pool: bool = False,
 ) -> Estimate:
     """Scott's pi, on the items that have two labels. The arguments are `cohen_kappa`'s.
 
@@ -74,10 +79,10 @@ def scott_pi(
     0.4667
     """
     contents, weights = pair_and_weights(ratings, b, weights, categories, missing)
-    return estimate(records.SCOTT, contents, weights=weights)
+    return estimate(records.SCOTT, contents, weights=weights, pool=pool)
 
 
-def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
+def fleiss_kappa(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """Fleiss' kappa, for any number of labels an item. `weights` as in `cohen_kappa`.
 
     Examples
@@ -86,10 +91,10 @@ def fleiss_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.fleiss_kappa(co.Ratings.from_counts([[3, 0], [0, 3], [2, 1]])).value, 2)
     0.55
     """
-    return estimate(records.FLEISS, ratings, weights=weights)
+    return estimate(records.FLEISS, ratings, weights=weights, pool=pool)
 
 
-def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
+def conger_kappa(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """Conger's kappa: Cohen's for more raters, each with their own shares of the categories.
 
     Examples
@@ -98,10 +103,10 @@ def conger_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.conger_kappa(co.Ratings.from_table([[45, 5], [10, 40]])).value, 2)
     0.7
     """
-    return estimate(records.CONGER, ratings, weights=weights)
+    return estimate(records.CONGER, ratings, weights=weights, pool=pool)
 
 
-def light_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
+def light_kappa(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """Light's kappa: the mean of Cohen's over the pairs of raters. `weights` as in `cohen_kappa`.
 
     With gaps, each pair is compared on the items they share. Pairs that share none, or whose kappa
@@ -115,10 +120,10 @@ def light_kappa(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.light_kappa(co.Ratings.from_wide(raters, rows="raters")).value, 3)
     0.667
     """
-    return estimate(records.LIGHT, ratings, weights=weights)
+    return estimate(records.LIGHT, ratings, weights=weights, pool=pool)
 
 
-def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
+def brennan_prediger(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """Brennan and Prediger's coefficient, for which chance is a uniform guess among the categories.
 
     Examples
@@ -127,10 +132,10 @@ def brennan_prediger(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.brennan_prediger(co.Ratings.from_table([[1, 4], [4, 91]])).value, 2)
     0.84
     """
-    return estimate(records.BRENNAN_PREDIGER, ratings, weights=weights)
+    return estimate(records.BRENNAN_PREDIGER, ratings, weights=weights, pool=pool)
 
 
-def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
+def gwet_ac(ratings: Rated, weights: Weights = None, *, pool: bool = False) -> Estimate:
     """Gwet's AC1, or with `weights` AC2. It depends on the number of categories, used or not.
 
     Examples
@@ -139,4 +144,4 @@ def gwet_ac(ratings: Rated, weights: Weights = None) -> Estimate:
     >>> round(co.gwet_ac(co.Ratings.from_table([[1, 4], [4, 91]])).value, 3)
     0.912
     """
-    return estimate(records.GWET, ratings, weights=weights)
+    return estimate(records.GWET, ratings, weights=weights, pool=pool)

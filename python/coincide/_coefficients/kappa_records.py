@@ -1,5 +1,6 @@
 """The records of percent agreement and the kappa family."""
 
+import math
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
@@ -44,7 +45,7 @@ def _weighted(
         return Measurement(
             record,
             contents,
-            contents.fit(define(distance, contents)),
+            contents.pooled(record.scale is None).fit(define(distance, contents)),
             {"weights": deepcopy(weights) if name == "custom" else weights},
             "" if weights is None else f"{name} weights",
             distance,
@@ -62,6 +63,8 @@ def _distance(measured: Measurement) -> Distance:
 
 def _lowest_when_even(measured: Measurement) -> Limits:
     """With no agreement at all and evenly used categories."""
+    if measured.within_groups:  # where chance can be as high as for Fleiss' kappa
+        return -math.inf if measured.fit.value < -1 else -1.0, 1.0
     expected = _distance(measured).uniform_disagreement()
     return 1 - 1 / expected if expected > 0 else -1.0, 1.0
 
@@ -108,6 +111,8 @@ def _cohen_remarks(measured: Measurement) -> Notes:
 
 
 def _light_remarks(measured: Measurement) -> Notes:
+    if measured.within_groups:
+        return ()
     enough = _ENOUGH_SHARED_ITEMS
     n_overlapping, n_defined, n_thin = core.count_pairs(measured.fit, _distance(measured), enough)
     n_raters = int(np.count_nonzero(measured.contents.data.labels_per_rater()))

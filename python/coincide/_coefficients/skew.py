@@ -24,6 +24,8 @@ def skew_notes(measured: Measurement, flattered: bool = False, own_margins: bool
     contents = measured.contents
     if measured.variant not in ("", "nominal") or math.isnan(measured.fit.value):
         return ()
+    if contents.for_chance.within_groups:  # the pooled shares are not what it allows for
+        return ()
     labels, repeated = _core.coefficients.count_repeats(contents.data)
     if contents.scale.mirrored:
         labels, repeated = labels + labels[::-1], repeated + repeated[::-1]

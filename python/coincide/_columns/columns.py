@@ -260,3 +260,10 @@ def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:
     """Spread one entry for each distinct value over the rows."""
     table = np.append(np.asarray(per_value, dtype=type(if_missing)), np.array([if_missing]))
     return table.take(np.minimum(column.codes, np.uint32(column.n_values)))
+
+
+def values_or_none(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
+    labels = np.full(len(codes), None, object)
+    known = codes != MISSING
+    labels[known] = object_array(to_list(values[codes[known]]))
+    return labels

@@ -43,6 +43,8 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> tuple[
         raise InputError(
             "only item= takes a list of columns; for another keyword, join them into one column"
         ) from None
+    if hasattr(data, "flat_columns"):  # a Table, whose compound ids can stay whole
+        data = {name: data[name] for name in data}
     if isinstance(data, np.ndarray) and data.dtype.names:
         data = {name: data[name] for name in data.dtype.names}
     if is_pandas(data, "DataFrame"):

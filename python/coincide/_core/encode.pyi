@@ -70,3 +70,16 @@ def combine_codes(
     columns: Sequence[_Codes], sizes: Sequence[int], /
 ) -> tuple[_Codes, NDArray[np.uint64]]: ...
 def per_item(items: _Codes, n_items: int, values: _Codes, /) -> tuple[_Codes, int | None]: ...
+
+class ArrowNode:
+    def __init__(
+        self,
+        name: str,
+        format: str,
+        length: int,
+        null_count: int,
+        buffers: Sequence[NDArray[np.uint8] | None],
+        children: Sequence[ArrowNode],
+        /,
+    ) -> None: ...
+    def to_stream(self) -> object: ...

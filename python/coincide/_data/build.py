@@ -48,14 +48,18 @@ def roles_of(item: Hashable | Sequence[Hashable], **others: Hashable | None) -> 
     items = list(item) if isinstance(item, list | tuple) else [item]
     roles: Roles = {f"item{place}": name for place, name in enumerate(items)}
     roles |= {role: name for role, name in others.items() if name is not None}
-    main = [name for role, name in roles.items() if role.startswith(("item", "rater", "label"))]
+    main = [
+        name
+        for role, name in roles.items()
+        if role.startswith(("item", "rater", "label", "question"))
+    ]
     if not items or sum(map(main.count, main)) > len(main):
         raise InputError("item, rater and label must name different columns")
     return roles
 
 
 def is_id(role: str) -> bool:
-    return role.startswith(("item", "rater", "cluster", "by"))
+    return role.startswith(("item", "rater", "cluster", "by", "question"))
 
 
 def item_roles(roles: Columns) -> list[str]:
@@ -118,7 +122,9 @@ def with_item_columns(
     data = contents.data
     if clustered and (clusters := per_item.get("cluster")):
         data = data.with_clusters(clusters.codes, clusters.n_values)
-    return contents._replace(data=data, per_item=per_item)
+    if groups := per_item.get("by"):
+        data = data.with_groups(groups.codes, groups.n_values)
+    return contents._replace(data=data, per_item=per_item, within_groups="by" in per_item)
 
 
 def group_rows(
@@ -146,7 +152,7 @@ def conflict_error(example: str, n_conflicts: int) -> InputError:
     return InputError(
         f"{example} ({n_conflicts:,} conflicting duplicate rows in all); pass "
         f"{option('duplicates', 'first')} or {option('duplicates', 'last')} to keep one, or "
-        f"{option('by')} if the data holds several questions"
+        f"{option('question')} or {option('by')} if the data holds several questions"
     )
 
 

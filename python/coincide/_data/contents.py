@@ -28,6 +28,7 @@ class Contents(NamedTuple):
     per_label: Mapping[str, NDArray[Any]] = MappingProxyType({})  # "time": as in the core's items
     tabulated: bool = False  # from a contingency table
     numbered: bool = False  # the item ids are only positions, which mean nothing elsewhere
+    within_groups: bool = False  # where chance is taken
     for_each_group: bool = False  # a fit only stands for the fits of the groups, one by one
 
     @property
@@ -42,8 +43,23 @@ class Contents(NamedTuple):
             None if self.rater_ids is None else int(np.count_nonzero(self.data.labels_per_rater()))
         )
 
+    @property
+    def for_chance(self) -> Dataset:
+        """The data as whatever allows for chance must read it."""
+        if not self.within_groups:
+            return self.data
+        if self.data.is_condensed:
+            raise InputError(
+                "this tally is condensed, which mixed its groups; pass pool=True to take chance "
+                "over all of them, or do not condense it"
+            )
+        return self.data.by_group() or self.data
+
     def fit(self, definition: Definition) -> Fit:
-        return Fit(definition, self.data)
+        return Fit(definition, self.for_chance)
+
+    def pooled(self, pool: bool = True) -> "Contents":
+        return self._replace(within_groups=False) if pool and self.within_groups else self
 
     def with_notes(self, *notes: Note) -> "Contents":
         return self._replace(notes=(*self.notes, *notes))

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._columns.columns import MISSING, Column
 from coincide._columns.values import Values, object_array
+from coincide._data.build import with_item_columns
 from coincide._data.contents import Contents
 from coincide._data.scale import LabelScale
 from coincide._errors import InputError
@@ -140,16 +141,14 @@ def from_plain(state: dict[str, Any]) -> Contents:
         for column in per_item.values():
             if (column.codes[column.codes != MISSING] >= column.n_values).any():
                 raise ValueError("its items' columns are inconsistent")
-        if state["clustered"]:
-            data = data.with_clusters(per_item["cluster"].codes, per_item["cluster"].n_values)
-        return Contents(
+        contents = Contents(
             data.mirrored() if scale.mirrored else data,
             scale,
             items,
             raters,
             unpack_notes(state),
-            per_item,
-            {role: unpack(values) for role, values in state["per_label"].items()},
-            state["tabulated"],
-            state["numbered"],
+            per_label={role: unpack(values) for role, values in state["per_label"].items()},
+            tabulated=state["tabulated"],
+            numbered=state["numbered"],
         )
+        return with_item_columns(contents, per_item, state["clustered"])

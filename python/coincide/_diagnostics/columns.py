@@ -5,16 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coincide._columns.columns import MISSING
-from coincide._columns.values import object_array, to_list
-
-
-def labels_or_none(values: NDArray[Any], codes: NDArray[Any]) -> NDArray[Any]:
-    labels = np.full(len(codes), None, object)
-    known = codes != MISSING
-    labels[known] = object_array(to_list(values[codes[known]]))
-    return labels
-
 
 def ratio(top: NDArray[Any], bottom: NDArray[Any]) -> NDArray[np.float64]:
     """NaN, without a warning, where the divisor is not positive."""

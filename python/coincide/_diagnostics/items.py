@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import MISSING
+from coincide._columns.columns import MISSING, values_or_none
 from coincide._columns.values import Values
 from coincide._data.contents import Contents, Rated, contents_of
 from coincide._data.scale import Level
 from coincide._diagnostics.adjudication import read_rulings
 from coincide._diagnostics.arguments import check_count, check_share
-from coincide._diagnostics.columns import labels_or_none
 from coincide._diagnostics.levels import metric_of
 from coincide._notes import Notes, note
 from coincide._table import Table
@@ -120,7 +119,7 @@ def consensus(
     resolved &= votes["votes"] / votes["n_labels"] >= min_share - 1e-12
     winners = np.where(resolved, votes["winner"], MISSING)
     columns = {
-        "label": items.column(labels_or_none(contents.scale.values, winners)),
+        "label": items.column(values_or_none(contents.scale.values, winners)),
         "votes": items.column(votes["votes"]),
         "n_labels": items.column(votes["n_labels"]),
         "resolved": items.column(resolved),

@@ -2,21 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import MISSING
+from coincide._columns.columns import MISSING, Codes
 from coincide._columns.values import object_array, to_list
+from coincide._core.diagnostics import Comparisons
 from coincide._core.distances import Distance
 from coincide._data.contents import Contents
-from coincide._data.scale import Level
+from coincide._data.scale import SCORE_LEVELS, Level
 from coincide._errors import InputError, listing
 from coincide._notes import Notes, note
 
 _SCORED_LEVELS = ("ordinal", "interval", "ratio", "polar")
+
+
+class Gold(NamedTuple):
+    of_item: Codes
+    distance: Distance
+    n_categories: int
+    notes: Notes
 
 
 @dataclass(frozen=True)
@@ -56,31 +64,39 @@ class Metric:
             return None
         return self.contents.scale.scores(f"level={self.level!r}")
 
-    def against_co_raters(self) -> _core.diagnostics.Comparisons:
-        return _core.diagnostics.Comparisons(self.contents.data, self.distance(), None)
-
-    def against_gold(self) -> tuple[_core.diagnostics.Comparisons | None, Notes]:
+    def gold(self) -> Gold | None:
         """None if no item has a gold answer. An answer that no rater gave extends the scale."""
-        gold, categories = self.contents.per_item.get("gold"), self.contents.scale
+        gold, scale = self.contents.per_item.get("gold"), self.contents.scale
         if gold is None or gold.n_values == 0:
-            return None, ()
-        codes = categories.codes_of(gold.values)
+            return None
+        codes = scale.codes_of(gold.values)
         unknown = codes == MISSING
-        extra, notes = gold.values[unknown], ()
-        codes[unknown] = categories.size + np.arange(len(extra))
-        numeric = categories.numeric and extra.dtype.kind in "biuf"
-        if len(extra) and not numeric and self.level in (*_SCORED_LEVELS, "circular"):
+        extra = gold.values[unknown]
+        codes[unknown] = scale.size + np.arange(len(extra))
+        if (
+            len(extra)
+            and self.level in SCORE_LEVELS
+            and not (scale.numeric and extra.dtype.kind in "biuf")
+        ):
             raise InputError(
                 f"the gold answers {listing(to_list(extra))} have no place on the scale "
-                f"({listing(to_list(categories.values[:9]))}); correct them, or add them to "
-                "categories="
+                f"({listing(to_list(scale.values[:9]))}); correct them, or add them to categories="
             )
-        distance = self._distance_with(extra) if len(extra) else self.distance()
-        of_item = _core.encode.remap(gold.codes, codes)
-        comparisons = _core.diagnostics.Comparisons(self.contents.data, distance, of_item)
-        if len(extra) and self.level == "nominal":
-            return comparisons, (note("unused_gold", labels=listing(to_list(extra))),)
-        return comparisons, notes
+        unused = len(extra) > 0 and self.level == "nominal"
+        return Gold(
+            _core.encode.remap(gold.codes, codes),
+            self._distance_with(extra) if len(extra) else self.distance(),
+            scale.size + len(extra),
+            (note("unused_gold", labels=listing(to_list(extra))),) if unused else (),
+        )
+
+    def against_co_raters(self) -> Comparisons:
+        return Comparisons(self.contents.for_chance, self.distance(), None)
+
+    def against_gold(self) -> tuple[Comparisons | None, Notes]:
+        if (gold := self.gold()) is None:
+            return None, ()
+        return Comparisons(self.contents.for_chance, gold.distance, gold.of_item), gold.notes
 
 
 def metric_of(contents: Contents, level: Level, period: float | None) -> Metric:

@@ -42,6 +42,7 @@ def drift(
     period: float | None = None,
     min_fall: float = 0.1,
     min_labels: int = 10,
+    pool: bool = False,
 ) -> Table:
     """Agreement over time, for each rater or for the whole pool, and where it really fell.
 
@@ -62,6 +63,8 @@ def drift(
         false discovery rate of 5%, allowing for every rater and starting window tried.
     min_labels : int
         The comparisons needed both before a fall and in it.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Returns
     -------
@@ -82,7 +85,7 @@ def drift(
     a           0        40  gold             40      1.000  1.000  False
     a          40        40  gold             40      0.500  0.000  True     0.987
     """
-    contents = contents_of(ratings)
+    contents = contents_of(ratings).pooled(pool)
     if "time" not in contents.per_label:
         raise InputError(
             "drift needs each label's time; build the ratings with from_long(time=...)"

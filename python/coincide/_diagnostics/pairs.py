@@ -10,7 +10,12 @@ from coincide._table import Table
 
 
 def pairwise_agreement(
-    ratings: Rated, level: Level = None, *, period: float | None = None, min_overlap: int = 2
+    ratings: Rated,
+    level: Level = None,
+    *,
+    period: float | None = None,
+    min_overlap: int = 2,
+    pool: bool = False,
 ) -> Table:
     """Raw agreement and Cohen's kappa for each two raters, on the items that both labelled.
 
@@ -22,6 +27,8 @@ def pairwise_agreement(
         quadratically weighted one.
     min_overlap : int
         Pairs that share fewer items are left out. One item says nothing about kappa.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Returns
     -------
@@ -38,12 +45,12 @@ def pairwise_agreement(
     a        b              4      0.750  0.500
     Only pairs that share at least 2 items are listed.
     """
-    contents = contents_of(ratings)
+    contents = contents_of(ratings).pooled(pool)
     contents.items_for("pairwise_agreement")
     ids = contents.raters_for("pairwise_agreement")
     check_count("min_overlap", min_overlap)
     metric = metric_of(contents, level, period)
-    pairs = _core.diagnostics.pair_agreement(contents.data, metric.distance(), min_overlap)
+    pairs = _core.diagnostics.pair_agreement(contents.for_chance, metric.distance(), min_overlap)
     return Table(
         {
             "rater_a": ids.select(pairs["first"]),

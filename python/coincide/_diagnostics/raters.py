@@ -6,31 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import Column
+from coincide._columns.columns import values_or_none
 from coincide._core.coefficients import Fit
 from coincide._data.contents import Contents, Rated, contents_of
 from coincide._data.scale import Level
 from coincide._diagnostics import evidence
 from coincide._diagnostics.arguments import check_count
-from coincide._diagnostics.columns import kappa_of, labels_or_none, ratio
+from coincide._diagnostics.columns import kappa_of
 from coincide._diagnostics.evidence import Floats
+from coincide._diagnostics.joined import JoinedMetric, joined
 from coincide._diagnostics.levels import Metric, metric_of
-from coincide._diagnostics.shared_scale import on_different_scales
-from coincide._errors import InputError
+from coincide._errors import InputError, about
 from coincide._inference.intervals import check_confidence_level
 from coincide._notes import Notes, note
+from coincide._study import Study
 from coincide._table import Table
 
 _GOLD_FIGURES = ("accuracy", "accuracy_low", "accuracy_high", "kappa", "kappa_low", "kappa_high")
 
 
 def rater_stats(
-    ratings: Rated,
+    ratings: Rated | Study,
     level: Level = None,
     *,
     period: float | None = None,
     min_labels: int = 10,
     confidence_level: float = 0.95,
+    pool: bool = False,
 ) -> Table:
     """How well each rater agrees with their co-raters and with gold answers, and who stands out.
 
@@ -39,13 +41,16 @@ def rater_stats(
 
     Parameters
     ----------
-    ratings : Ratings
+    ratings : Ratings or Study
+        For a study, each row sums over the questions, with chance taken in each.
     level, period
         How labels are compared, as in `krippendorff_alpha`.
     min_labels : int
         Nobody is flagged on fewer comparisons than this.
     confidence_level : float
         Of the intervals against gold.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Returns
     -------
@@ -63,26 +68,37 @@ def rater_stats(
     >>> table["kappa"].tolist(), table["rater"][table["flagged"]].tolist()
     ([0.5, 0.5, 0.0], ['c'])
     """
-    contents = contents_of(ratings)
-    contents.items_for("rater_stats")
-    ids = contents.raters_for("rater_stats")
     check_count("min_labels", min_labels)
     check_confidence_level(confidence_level)
-    metric = metric_of(contents, level, period)
+    if isinstance(ratings, Study):
+        metrics = []
+        for question, own in ratings.items():
+            with about(question):
+                metrics.append(_metric(own, level, period, pool))
+        return table_of_raters(joined(metrics), min_labels, confidence_level)
+    return table_of_raters(_metric(ratings, level, period, pool), min_labels, confidence_level)
 
-    comparisons = metric.against_co_raters()
-    questions = contents.per_item["by"] if on_different_scales(contents) else None
-    peers = _by_rater(comparisons, metric.scores(), questions)
+
+def _metric(ratings: Rated, level: Level, period: float | None, pool: bool) -> Metric:
+    contents = contents_of(ratings).pooled(pool)
+    contents.items_for("rater_stats")
+    contents.raters_for("rater_stats")
+    return metric_of(contents, level, period)
+
+
+def table_of_raters(metric: Metric, min_labels: int, confidence_level: float) -> Table:
+    contents, comparisons = metric.contents, metric.against_co_raters()
+    peers = comparisons.by_rater(metric.scores())
     tests = {"co-raters": evidence.shortfall(peers, comparisons, min_labels)}
+    without, alpha_notes = _alpha_without(metric, comparisons)
     del comparisons
     against_gold, gold_notes = metric.against_gold()
     gold = None
     if against_gold is not None:
-        gold = _by_rater(against_gold, None, questions)
+        gold = against_gold.by_rater(None)
         tests["gold"] = evidence.shortfall(gold, against_gold, min_labels)
     reasons, flag_notes = _reasons(contents, peers, gold, tests, min_labels)
 
-    without, alpha_notes = _alpha_without(metric)
     n_labels = contents.data.labels_per_rater().astype(np.int64)
     columns = {
         "n_labels": n_labels,
@@ -91,7 +107,7 @@ def rater_stats(
         "kappa": kappa_of(peers),
         "alpha_without": without,
         **_gold_columns(gold, tests, metric, confidence_level),
-        "favoured_label": labels_or_none(contents.scale.values, peers["favourite"]),
+        "favoured_label": values_or_none(contents.scale.values, peers["favourite"]),
         "label_bias": peers["favourite_share"] - peers["favourite_share_in_references"],
         "score_bias": peers["score_bias"],
         "flagged": reasons != "",
@@ -99,29 +115,23 @@ def rater_stats(
     }
     active = np.flatnonzero(n_labels)
     return Table(
-        {"rater": ids.select(active), **{name: c[active] for name, c in columns.items()}},
+        {
+            "rater": contents.raters_for("rater_stats").select(active),
+            **{name: c[active] for name, c in columns.items()},
+        },
         (*metric.notes, *gold_notes, *alpha_notes, *flag_notes),
     )
 
 
-def _by_rater(
-    comparisons: _core.diagnostics.Comparisons, scores: Floats | None, questions: Column | None
-) -> NDArray[Any]:
-    """Chance is taken within each question, or knowing which was asked would count as skill."""
-    records = comparisons.by_rater(scores)
-    if questions is not None:
-        chance = _core.diagnostics.chance_within_groups(
-            comparisons, questions.codes, questions.n_values
-        )
-        # Cohen's expected disagreement also pairs each label with its own reference.
-        expected = chance + ratio(records["observed"] - chance, records["n"])
-        np.copyto(records["expected"], expected, where=~np.isnan(expected))
-    return records
-
-
-def _alpha_without(metric: Metric) -> tuple[NDArray[np.float64], Notes]:
+def _alpha_without(
+    metric: Metric, comparisons: _core.diagnostics.Comparisons
+) -> tuple[NDArray[np.float64], Notes]:
     """By rater id; NaN with a note where it would hold up all the other columns."""
-    data = metric.contents.data
+    data = metric.contents.for_chance
+    if isinstance(metric, JoinedMetric):  # a study has no one alpha
+        return np.full(data.n_rater_ids, np.nan), ()
+    if data.within_groups:
+        return comparisons.alpha_without_raters(), ()
     if metric.level == "ordinal":
         definition = _core.coefficients.ordinal_alpha(metric.contents.scale.size)
     else:

@@ -4,18 +4,20 @@ What a label means depends on all the others, so among several batches each is c
 with a sample that holds every distinct label.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.columns import Column, concatenate
-from coincide._data.build import Columns, Rules, build
-from coincide._data.contents import Contents
-from coincide._errors import CellError, GoldError, InputError, NoLabelsError, listed, option
+from coincide._data.build import Columns, Roles, Rules, build
+from coincide._data.contents import Contents, refuse_empty
+from coincide._data.questions import split_questions
+from coincide._errors import CellError, GoldError, InputError, NoLabelsError, about, listed, option
 from coincide._files.cells import is_missing, value_counts
 from coincide._files.counts import build_from_counts
 from coincide._files.formats.table import literal
@@ -25,80 +27,83 @@ from coincide._files.plan import Part, Plan
 from coincide._files.rows import Rows, apply_filters, require_ids, scan
 from coincide._files.stack import stack
 from coincide._files.times import read_times
-from coincide._notes import Note, Notes, note
+from coincide._notes import Note, note
+
+
+@dataclass
+class Account:
+    """What was left out, by reason, and the notes: of the files, or of one question."""
+
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[Note] = field(default_factory=list)
 
 
 class Reader:
-    """Gathers what its batches leave out, and their notes."""
+    """Keeps an account for each question. That of None is for all, or for the only one."""
 
     def __init__(self, plan: Plan, sample: Sequence[Part] | None = None) -> None:
         self.plan, self.options = plan, plan.options
-        self.left_out = Counter[str]()
-        self._notes: list[Note] = []
-        self._sample: Columns | None = None
+        self.accounts = defaultdict[Hashable, Account](Account)
+        self._roles: Roles = dict(plan.roles.by_alias())
+        self._sample: dict[Hashable, Columns] = {}
         if sample is not None:
-            self._sample = stack(self._scan(sample))
-            self.left_out.clear()
+            questions = split_questions(stack(self._scan(sample)), self._roles)
+            self._sample = {question: columns for question, columns, _ in questions}
+            self.start_again()
 
-    def notes(self, raters: Sequence[object]) -> Notes:
-        names = list(map(str, raters))
-        counts = Counter(name.casefold() for name in names)
-        twins = sorted((name for name in names if counts[name.casefold()] > 1), key=str.casefold)
-        of_files = [each for table, _ in self.plan.parts for each in table.notes]
-        of_raters = [note("rater_twins", raters=listed(twins, 6))] if twins else []
-        return tuple(dict.fromkeys([*of_files, *self._notes, *of_raters]))
+    def start_again(self) -> None:
+        """Forget the counts, but not the order of the questions."""
+        for question in (None, *self._sample, *self.accounts):
+            self.accounts[question].left_out.clear()
 
-    def no_labels(self) -> NoLabelsError:
-        reasons = describe(self.left_out)
-        return NoLabelsError(
-            f"There are no labels in {listed((table.name for table, _ in self.plan.parts), 3)}: "
-            + (
-                f"every row was left out ({reasons})."
-                if reasons
-                else "no rows under the header hold one."
-            )
-        )
-
-    def read(self, batch: Sequence[Part]) -> Contents | None:
-        """None if no row has a label."""
-        parts, roles = self._scan(batch), self.plan.roles
+    def read(self, batch: Sequence[Part]) -> Iterator[tuple[Hashable, Contents]]:
+        """Each question that has a label in these rows."""
+        parts = self._scan(batch)
         if not any(map(len, parts)):
-            return None
-        if roles.layout in ("counts", "table"):
-            return build_from_counts(parts, self.options, self._notes)
+            return
+        if self.plan.roles.layout in ("counts", "table"):
+            yield None, build_from_counts(parts, self.options, self.accounts[None].notes)
+            return
         columns = stack(parts)
-        written = columns["label"]
-        with _placed(parts, "label", "cell", "gold"):
-            clean = self._clean(columns, self._sample)
-        if not (n_rows := self._count_blanks(columns, written)):
-            return None
         self._read_times(columns, parts)
+        for question, own, roles in split_questions(columns, self._roles):
+            with about(question), suppress(NoLabelsError):
+                yield question, self._build(question, own, roles, parts)
+
+    def _build(
+        self, question: Hashable, columns: Columns, roles: Roles, parts: Sequence[Rows]
+    ) -> Contents:
+        written, left_out = columns["label"], self.accounts[question].left_out
+        with _placed(parts, "label", "cell", "gold"):
+            clean = self._clean(question, columns, roles)
+        n_rows = _count_blanks(columns, written, left_out)
+        refuse_empty(n_rows)
+        left_out["repeated row"] += n_rows  # less those that prove to be labels
         try:
-            contents = build(
-                columns, dict(roles.by_alias()), Rules(self.options.duplicates, clean.categories)
-            )
-        except NoLabelsError:  # each rater's last word was none
-            self.left_out["repeated row"] += n_rows
-            return None
+            contents = build(columns, roles, Rules(self.options.duplicates, clean.categories))
         except GoldError as error:
             remedy = "" if self.options.gold else f". If it is not gold, pass {option('gold', '')}."
             raise GoldError(f"{error}{remedy}") from None
-        self.left_out["repeated row"] += n_rows - contents.data.totals()[1]
-        return contents._replace(numbered=not roles.item and "rater" not in roles.single)
+        left_out["repeated row"] -= contents.data.totals()[1]
+        return contents._replace(numbered=not self.plan.roles.item and "rater" not in roles)
 
     def _scan(self, batch: Sequence[Part]) -> list[Rows]:
         parts = [scan(table, roles, self.options, self.plan.native) for table, roles in batch]
-        apply_filters(parts, complete=self._sample is None)
+        apply_filters(parts, complete=not self._sample)
         for rows in parts:
             require_ids(rows)
-            self.left_out += rows.left_out
+            self.accounts[None].left_out += rows.left_out
         return parts
 
-    def _clean(self, columns: Columns, sample: Columns | None) -> CleanLabels:
+    def _clean(self, question: Hashable, columns: Columns, roles: Roles) -> CleanLabels:
         """Replace the labels and gold answers as written by what they mean."""
         cells: Columns = {role: columns[role] for role in ("label", "gold") if role in columns}
-        n_rows = len(cells["label"])
-        if sample is not None:
+        n_rows, notes, sample = (
+            len(cells["label"]),
+            self.accounts[question].notes,
+            self._sample.get(question),
+        )
+        if sample:
             cells = {role: concatenate([column, sample[role]]) for role, column in cells.items()}
         gold = cells["gold"].values.tolist() if "gold" in cells else []
         if (
@@ -107,39 +112,23 @@ class Reader:
             and not _on_one_scale(gold, cells["label"].values)
         ):
             del cells["gold"], columns["gold"]
-            name = self.plan.give_up("gold")
-            self._notes += [note("gold_unused", column=name)] * any(map(spelling, gold))
+            name = self.plan.give_up("gold") if question is None else roles.get("gold")
+            notes += [note("gold_unused", column=name)] * any(map(spelling, gold))
             gold = []
-        cells["label"], clean = clean_column(cells["label"], self.options, gold)
+        cells["label"], clean = clean_column(
+            cells["label"], self.options.of_question(question), gold
+        )
         if "gold" in cells:
             cells["gold"] = cells["gold"].recode(clean.gold)
         if clean.strays:
-            _refuse_second_header(self.plan.parts[0], clean.strays)
-        self._notes += clean.notes
-        if sample is not None:
+            _refuse_second_header(self.plan.parts[0], clean.strays, roles.get("label"))
+        notes += clean.notes
+        if sample:
             cells = {
                 role: Column(c.codes[:n_rows], c.dictionary).compact() for role, c in cells.items()
             }
         columns |= cells
         return clean
-
-    def _count_blanks(self, columns: Columns, written: Column) -> int:
-        """Count the rows without a label by their reason, and return how many others there are."""
-        withdrawn = columns.pop("withdrawn", None)
-        if not columns["label"].has_missing:
-            return len(written)
-        blank = is_missing(columns["label"])
-        n_labelled = len(blank) - int(np.count_nonzero(blank))
-        if withdrawn is not None:
-            self.left_out.update(_counted(withdrawn))
-            blank &= is_missing(withdrawn)
-        marked = _counted(written.take(blank))
-        marked.pop("", None)
-        self.left_out.update(
-            {f"label {listed([text])} is missing": n for text, n in marked.items()}
-        )
-        self.left_out["empty label"] += int(np.count_nonzero(blank)) - marked.total()
-        return n_labelled
 
     def _read_times(self, columns: Columns, parts: Sequence[Rows]) -> None:
         """Only a column that the user named can stop the reading."""
@@ -152,9 +141,26 @@ class Reader:
             except CellError as error:
                 if self.options.time:
                     raise
-                self._notes.append(
+                self.accounts[None].notes.append(
                     note("time_unused", column=self.plan.give_up("time"), reason=error)
                 )
+
+
+def _count_blanks(columns: Columns, written: Column, left_out: Counter[str]) -> int:
+    """Count the rows without a label by their reason, and return how many others there are."""
+    withdrawn = columns.pop("withdrawn", None)
+    if not columns["label"].has_missing:
+        return len(written)
+    blank = is_missing(columns["label"])
+    n_labelled = len(blank) - int(np.count_nonzero(blank))
+    if withdrawn is not None:
+        left_out.update(_counted(withdrawn))
+        blank &= is_missing(withdrawn)
+    marked = _counted(written.take(blank))
+    marked.pop("", None)
+    left_out.update({f"label {listed([text])} is missing": n for text, n in marked.items()})
+    left_out["empty label"] += int(np.count_nonzero(blank)) - marked.total()
+    return n_labelled
 
 
 def describe(left_out: Mapping[str, int]) -> str:
@@ -178,11 +184,11 @@ def _on_one_scale(gold: list[Any], labels: NDArray[Any]) -> bool:
     return any(text in answers or (has_numbers and looks_numeric(text)) for text in texts)
 
 
-def _refuse_second_header(part: Part, strays: list[str]) -> None:
+def _refuse_second_header(part: Part, strays: list[str], label: Hashable) -> None:
     """Text that only the first row has, above numbers, is units or the wording of the question."""
     table, roles = part
     first = {name: cells[0] for name, cells in table.sample.items() if cells and cells[0]}
-    labels = [name for name in roles.labels().values() if name in first]
+    labels = [name for name in roles.labels().values() if name in first and label in (name, None)]
     if {spelling(first[name]) for name in labels} != set(strays):
         return
     # A rater who gives one odd answer has others, and so does the item.

@@ -9,7 +9,7 @@ from coincide._errors import InputError, option
 from coincide._files.formats import label_studio
 from coincide._files.formats.names import candidates
 from coincide._files.formats.table import Table, name_key
-from coincide._files.options import ReadOptions
+from coincide._files.options import ReadOptions, as_list
 
 LABEL_STUDIO = "Label Studio"
 _LABEL_STUDIO_OWN = frozenset(
@@ -97,7 +97,7 @@ def _mturk(header: _Header) -> Export:
 
 def _toloka(header: _Header, options: ReadOptions) -> Export:
     outputs = header.starting("output:")
-    chosen = [options.label] if options.label else outputs
+    chosen = as_list(options.label) or outputs
     task_id = header.first("ASSIGNMENT:task_id")
     statuses = ("rejected", "skipped", "expired", "active")
     return Export(
@@ -124,7 +124,7 @@ def _prodigy(header: _Header, table: Table, options: ReadOptions) -> Export:
             f"compare accept and reject, pass {option('label', answer)}."
         )
     exclusions = [Exclusion("ignored task", answer, "ignore", is_answer=True)]
-    if name_key(options.label or label[0]) != "answer":
+    if "answer" not in map(name_key, as_list(options.label) or label):
         exclusions.append(Exclusion("rejected task", answer, "reject", is_answer=True))
     return Export(
         "Prodigy",

@@ -1,18 +1,20 @@
 """Files -> their labels, whole or within a memory limit, and how they were understood."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from coincide import _core
 from coincide._data.contents import Contents, contents_of
-from coincide._errors import InputError
+from coincide._data.questions import check_questions
+from coincide._errors import InputError, NoLabelsError, listed, option
 from coincide._files import spill
 from coincide._files.batches import Reader, describe
 from coincide._files.formats.sources import Paths
 from coincide._files.formats.table import name_key
 from coincide._files.memory import Budget
-from coincide._files.options import ReadOptions
+from coincide._files.options import ReadOptions, with_text_keys
 from coincide._files.plan import Plan, planned
 from coincide._notes import Notes, note
 from coincide._summaries.tally import Tally, tally_of
@@ -20,26 +22,32 @@ from coincide._summaries.tally import Tally, tally_of
 _PROFILE_ENTRY_BYTES = 80
 
 
+class Question(NamedTuple):
+    contents: Contents
+    raters: Collection[object]  # known even of a tally from files
+    left_out: Mapping[str, int] = MappingProxyType({})  # its own rows, by reason
+
+
 class Loaded(NamedTuple):
     """The contents' notes repeat nothing that the other fields say."""
 
-    contents: Contents
-    n_raters: int | None
+    questions: Mapping[Any, Question]  # under None, if the files do not hold several
     paths: tuple[str, ...] = ()
     kind: str | None = None  # the tool that wrote the files, or else their layout
     columns: Mapping[str, str] = MappingProxyType({})  # role -> where it came from
-    left_out: Mapping[str, int] = MappingProxyType({})  # reason -> rows
+    left_out: Mapping[str, int] = MappingProxyType({})  # of all the questions
 
-    def provenance(self, named: Collection[str]) -> Notes:
-        """The other fields as notes, less the columns that the user `named`."""
+    def with_provenance(self, question: Any, named: Collection[str]) -> Contents:
+        """With the other fields as notes, less the columns that the user `named`."""
         taken = [
             f"the {role} from {name!r}"
             for role, name in self.columns.items()
             if role not in named and name_key(name) != role
         ]
-        return (
+        contents, _, left_out = self.questions[question]
+        return contents.with_notes(
             *[note("columns_taken", columns=", ".join(taken))] * bool(taken),
-            *[note("rows_left_out", reasons=describe(self.left_out))] * bool(self.left_out),
+            *[note("rows_left_out", reasons=describe(left_out))] * bool(left_out),
         )
 
 
@@ -49,7 +57,10 @@ def load(paths: Paths, options: ReadOptions) -> Loaded:
 
 
 def load_within(
-    paths: Paths, options: ReadOptions, limit: int | None, check: Callable[[Contents], None]
+    paths: Paths,
+    options: ReadOptions,
+    limit: int | None,
+    check: Callable[[Hashable, Contents], None],
 ) -> Loaded:
     """Parquet that does not fit in `limit` bytes becomes a tally, and `check` sees each batch.
 
@@ -71,50 +82,95 @@ def load_within(
 
 def _whole(plan: Plan) -> Loaded:
     reader = Reader(plan)
-    contents = reader.read(plan.parts)
-    return _loaded(reader, contents, contents and contents.raters)
+    return _loaded(reader, {q: Question(own, own.raters) for q, own in reader.read(plan.parts)})
 
 
-def _tallied(plan: Plan, budget: Budget, check: Callable[[Contents], None]) -> Loaded:
+def _tallied(plan: Plan, budget: Budget, check: Callable[[Hashable, Contents], None]) -> Loaded:
     if not plan.options.time and any("time" in roles.single for _, roles in plan.parts):
         plan.give_up("time")  # of no use to a tally
     source = spill.Spill(plan, budget)
     reader, by_cluster = Reader(plan, source.sample()), "cluster" in plan.roles.single
     if by_cluster:  # an item that has two would be cut in half without a word
         for batch in source.batches():
-            reader.read(batch)
-        reader.left_out.clear()
-    total, raters = Tally(), set[object]()
+            list(reader.read(batch))
+        reader.start_again()
+    totals, raters = defaultdict[Hashable, Tally](Tally), defaultdict[Hashable, set[object]](set)
     for batch in source.batches(by_cluster):
-        if (contents := reader.read(batch)) is None:
-            continue
-        check(contents)
-        raters.update(contents.raters)
-        total += tally_of(contents, hold_ids=False)
-        del contents
-        size = 0 if total.condensed else _core.summaries.n_entries(contents_of(total).data)
+        for question, contents in reader.read(batch):
+            check(question, contents)
+            raters[question].update(contents.raters)
+            totals[question] += tally_of(contents, hold_ids=False)
+            del contents
+        size = sum(
+            _core.summaries.n_entries(contents_of(t).data)
+            for t in totals.values()
+            if not t.condensed
+        )
         if size * _PROFILE_ENTRY_BYTES > 2 * budget.results:
             raise budget.exceeded(
                 "The items or clusters have too many different combinations of labels"
             )
-        if len(raters) * spill.DISTINCT_VALUE_BYTES > 4 * budget.results:
+        if (
+            len(set[object]().union(*raters.values())) * spill.DISTINCT_VALUE_BYTES
+            > 4 * budget.results
+        ):
             raise budget.exceeded("There are too many raters")
     return _loaded(
-        reader,
-        contents_of(total, condensed=True) if total.n_items else None,
-        sorted(raters, key=str),
+        reader, {q: Question(contents_of(t, condensed=True), raters[q]) for q, t in totals.items()}
     )
 
 
-def _loaded(reader: Reader, contents: Contents | None, raters: list[object] | None) -> Loaded:
-    if contents is None:
-        raise reader.no_labels()
-    plan = reader.plan
+def _loaded(reader: Reader, found: Mapping[Hashable, Question]) -> Loaded:
+    plan, accounts, shared = reader.plan, reader.accounts, reader.accounts[None]
+    names = [name for name in accounts if name is not None] or [None]
+    of_files = [each for table, _ in plan.parts for each in table.notes] + shared.notes
+    questions = {}
+    for name in names:
+        left_out = dict(
+            +accounts[name].left_out if name is None else shared.left_out + accounts[name].left_out
+        )
+        if name not in found:
+            raise _no_labels(plan, name, left_out)
+        contents, raters, _ = found[name]
+        notes = dict.fromkeys([*of_files, *accounts[name].notes, *_twins(raters)])
+        questions[name] = Question(contents.with_notes(*notes), raters, left_out)
+    if plan.has_questions:
+        options = plan.options
+        check_questions(
+            names,
+            categories=with_text_keys(options.categories),
+            missing=with_text_keys(options.missing),
+        )
+    all_left_out = sum((account.left_out for account in accounts.values()), Counter[str]())
     return Loaded(
-        contents.with_notes(*reader.notes(raters or [])),
-        len(raters) if raters else None,
+        questions,
         plan.paths,
         plan.roles.tool or plan.roles.layout,
         plan.columns_used(),
-        dict(+reader.left_out),
+        dict(all_left_out),
     )
+
+
+def _no_labels(plan: Plan, question: Hashable, left_out: Mapping[str, int]) -> NoLabelsError:
+    cause = (
+        f"every row was left out ({describe(left_out)})"
+        if left_out
+        else "no rows under the header hold one"
+    )
+    files = listed((table.name for table, _ in plan.parts), 3)
+    if question is None:
+        return NoLabelsError(f"There are no labels in {files}: {cause}.")
+    remedy = option("where" if plan.options.question else "label")
+    return NoLabelsError(
+        f"There are no labels for {question!r} in {files}: {cause}. Pick the other questions with "
+        f"{remedy}."
+    )
+
+
+def _twins(raters: Collection[object]) -> Notes:
+    counts = Counter(str(name).casefold() for name in raters)
+    twins = sorted(
+        (str(name) for name in raters if counts[str(name).casefold()] > 1),
+        key=lambda name: (name.casefold(), name),
+    )
+    return (note("rater_twins", raters=listed(twins, 6)),) if twins else ()

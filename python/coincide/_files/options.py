@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from coincide._data.build import DUPLICATES
+from coincide._data.questions import of_question
 from coincide._errors import InputError, check_choice
 
 CHOICES: Mapping[str, tuple[str, ...]] = {
@@ -41,8 +42,9 @@ class ReadOptions:
 
     item: str | Sequence[str] | None = None
     rater: str | None = None
-    label: str | None = None
-    gold: str | None = None
+    label: str | Sequence[str] | None = None  # several are questions side by side
+    question: str | None = None
+    gold: str | Mapping[str, str] | None = None
     time: str | None = None
     cluster: str | None = None
     by: str | None = None
@@ -53,7 +55,7 @@ class ReadOptions:
     duplicates: str = "error"
     keep_excluded: bool = False
 
-    categories: Sequence[Any] | None = None
+    categories: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None
     missing: Any = ()
     recode: Mapping[Any, Any] = field(default_factory=dict)
     separator: str | None = None
@@ -72,7 +74,7 @@ class ReadOptions:
             if getattr(self, name) is not None:
                 check_choice(name, getattr(self, name), choices)
         for name in ("item", "label", "separator"):
-            if getattr(self, name) == "":
+            if getattr(self, name) in ("", [], [""]):
                 raise InputError(f"{name} cannot be empty.")
         for name in ("where", "recode"):
             if not isinstance(getattr(self, name), Mapping):
@@ -88,11 +90,31 @@ class ReadOptions:
         absent = [role for role in ("rater", "gold", "time") if keywords.get(role, "") is None]
         return cls(**{**keywords, **dict.fromkeys(absent, "")})
 
+    def of_question(self, question: Hashable) -> ReadOptions:
+        """The names of a file's questions are text, however an option spells them."""
+        if question is None and isinstance(self.categories, Mapping):
+            raise InputError("categories are given by question, but there is only one; list them.")
+        own = {
+            name: of_question(with_text_keys(getattr(self, name)), question)
+            for name in ("categories", "missing")
+        }
+        return replace(self, **own)
+
     def named_columns(self) -> list[str]:
         """The columns that the options mention."""
-        single = (self.rater, self.label, self.gold, self.time, self.cluster, self.by)
-        names = [*as_list(self.item), *single, *as_list(self.rater_columns), *self.where]
+        single = (self.rater, self.question, self.time, self.cluster, self.by)
+        golds = self.gold.values() if isinstance(self.gold, Mapping) else [self.gold]
+        names = [*as_list(self.item), *as_list(self.label), *golds, *single]
+        names += [*as_list(self.rater_columns), *self.where]
         return [str(name) for name in names if name]
+
+
+def with_text_keys(option: Any) -> Any:
+    return (
+        {str(key): value for key, value in option.items()}
+        if isinstance(option, Mapping)
+        else option
+    )
 
 
 def as_list(value: Any) -> list[Any]:

@@ -27,12 +27,17 @@ class Plan:
     def roles(self) -> TableRoles:
         return self.parts[0][1]
 
+    @property
+    def has_questions(self) -> bool:
+        return not {"question", "label0"}.isdisjoint(self.roles.single)
+
     def columns_used(self) -> dict[str, str]:
         """Each role's columns, in a few words."""
         used: dict[str, dict[str, None]] = {role: {} for role in ("item", "rater", "label")}
         for _, each in self.parts:
             names = {"item": [" + ".join(each.item)] if each.item else []}
-            names |= {role: [name] for role, name in each.single.items()}
+            for role, name in each.single.items():
+                names.setdefault(role.rstrip("0123456789"), []).append(name)
             if each.spread:
                 across = "item" if "rater" in each.single else "rater"
                 names[across if each.layout == "wide" else "label"] = list(each.spread)

@@ -1,12 +1,16 @@
-"""`read`."""
+"""`read` and `read_study`."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from coincide._data.questions import at_level, check_questions, of_question
+from coincide._data.scale import Level
+from coincide._errors import InputError, about, listed
 from coincide._files.formats.sources import Paths
 from coincide._files.loading import load
-from coincide._files.options import RECOGNISED, ReadOptions, given
+from coincide._files.options import RECOGNISED, ReadOptions, given, with_text_keys
 from coincide._ratings import Ratings
+from coincide._study import Study
 
 
 def read(
@@ -95,4 +99,80 @@ def read(
     """
     options = given(read, locals())
     loaded = load(path, ReadOptions.of(options))
-    return Ratings(loaded.contents.with_notes(*loaded.provenance(options)))
+    if None not in loaded.questions:
+        raise InputError(f"These are the questions {listed(loaded.questions)}; use read_study.")
+    return Ratings(loaded.with_provenance(None, options))
+
+
+def read_study(
+    path: Paths,
+    *,
+    labels: Sequence[str] | None = None,
+    levels: Mapping[Any, Level] | Level = None,
+    item: str | Sequence[str] | None = None,
+    rater: str | None = RECOGNISED,
+    label: str | Sequence[str] | None = None,
+    question: str | None = None,
+    gold: str | Mapping[str, str] | None = RECOGNISED,
+    time: str | None = RECOGNISED,
+    cluster: str | None = None,
+    by: str | None = None,
+    layout: str | None = None,
+    rater_columns: Sequence[str] = (),
+    where: Mapping[str, Any] | None = None,
+    duplicates: str = "error",
+    keep_excluded: bool = False,
+    categories: Sequence[Any] | Mapping[Any, Sequence[Any]] | None = None,
+    missing: Any = (),
+    recode: Mapping[Any, Any] | None = None,
+    separator: str | None = None,
+    ignore_case: bool = False,
+    labels_as: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    no_quotes: bool = False,
+    sheet: str | None = None,
+) -> Study:
+    """Read several questions from files. Each one's labels are cleaned by themselves.
+
+    Parameters
+    ----------
+    path : path or list of paths
+    labels, question, label, levels, categories, missing, gold
+        As in `Study.from_long`. Beside a label column ``tone``, one called ``tone_gold`` or
+        ``gold_tone`` is its gold.
+    item, rater, time, ...
+        As in `read`.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import coincide as co
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "labels.csv")
+    ...     _ = path.write_text("item,rater,spam,stars\\n1,a,no,4\\n1,b,no,5\\n")
+    ...     study = co.read_study(path, labels=["spam", "stars"], levels={"stars": "ordinal"})
+    >>> study["stars"].categories
+    (4, 5)
+    """
+    options = given(read_study, locals())
+    levels = with_text_keys(options.pop("levels", None))
+    if options.pop("labels", None) is not None:
+        if label is not None:
+            raise InputError("Pass either labels=[...], or question= and label=.")
+        options["label"] = labels
+    loaded = load(path, ReadOptions.of(options))
+    questions = {}
+    for key in loaded.questions:
+        name = loaded.columns.get("label", "label") if key is None else key
+        with about(name):
+            contents = loaded.with_provenance(key, options)
+            questions[name] = Ratings(at_level(contents, of_question(levels, name)))
+    check_questions(questions, levels=levels)
+    return Study(questions)

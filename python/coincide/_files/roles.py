@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from coincide._columns.values import is_missing_marker
+from coincide._data.questions import check_questions
 from coincide._errors import InputError, listed, option
 from coincide._files.exports import Exclusion, recognise_export
 from coincide._files.formats.names import candidates, names_one_rater
-from coincide._files.formats.table import Table
+from coincide._files.formats.table import Table, name_key
 from coincide._files.numbers import looks_numeric
 from coincide._files.options import ReadOptions, as_list
 
@@ -26,7 +27,8 @@ class TableRoles:
     layout: str = "long"
     tool: str | None = None
     item: tuple[str, ...] = ()
-    # Whichever of rater, label, gold, time, cluster and by the table has.
+    # Whichever of rater, label, gold, question, time, cluster and by the table has. Questions side
+    # by side are label0, gold0, label1, ...
     single: dict[str, str] = field(default_factory=dict)
     # The cells' columns in a wide, counts or table layout.
     spread: tuple[str, ...] = ()
@@ -49,9 +51,10 @@ class TableRoles:
 def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> TableRoles:
     """Take the columns that the options name, and recognise the rest or say what is in doubt."""
     roles = TableRoles(item=tuple(table.find(name, "item") for name in as_list(options.item)))
-    for role in ("rater", "label", "gold", "time", "cluster", "by"):
+    for role in ("rater", "question", "time", "cluster", "by"):
         if name := getattr(options, role):
             roles.single[role] = table.find(name, role)
+    roles.single |= _labels_and_gold(table, options)
     roles.where = {table.find(name, "where"): as_list(v) for name, v in options.where.items()}
     roles.spread = tuple(table.find(n, "rater_columns") for n in as_list(options.rater_columns))
     _refuse_shared_columns(roles)
@@ -69,6 +72,8 @@ def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Tabl
         for role in ("item", "rater", "label", "gold", "time")
         if getattr(options, role) is None
     }
+    if "label0" in roles.single:  # each question has its own gold, or none
+        found.pop("gold", None)
     if export:
         roles.tool = export.tool
         roles.exclusions = () if options.keep_excluded else export.exclusions
@@ -88,8 +93,49 @@ def choose_columns(table: Table, options: ReadOptions, n_files: int = 1) -> Tabl
     return roles
 
 
+def _labels_and_gold(table: Table, options: ReadOptions) -> dict[str, str]:
+    names, gold = as_list(options.label), options.gold
+    if len(names) > 1 and (
+        whole := {",".join(map(str, names)), ", ".join(map(str, names))} & table.columns.keys()
+    ):
+        names = [min(whole)]  # one name, with a comma in it
+    labels = list(dict.fromkeys(table.find(name, "label") for name in names))
+    by_name = any(isinstance(each, Mapping) for each in (options.categories, options.missing))
+    if (
+        len(labels) < 2
+        and not isinstance(gold, Mapping)
+        and not (by_name and labels and not options.question)
+    ):
+        own = {"label": labels[0]} if labels else {}
+        return own | ({"gold": table.find(gold, "gold")} if gold else {})
+    if options.question or not labels or (gold and not isinstance(gold, Mapping)):
+        raise InputError(
+            f"With {option('question')}, name one label column and one gold column. With a label "
+            "column for each question, say which has which gold: gold={'tone': 'tone_gold'} "
+            "(--gold tone=tone_gold)."
+        )
+    golds = {
+        table.find(q, "gold"): table.find(name, "gold") for q, name in dict(gold or {}).items()
+    }
+    check_questions(labels, gold=golds)
+    others = {name_key(name): name for name in table.columns if name not in labels}
+    for label in labels if gold is None else ():
+        stem = name_key(label.rpartition(":")[2])  # Toloka has OUTPUT:x and GOLDEN:x
+        if usual := others.keys() & {"gold" + stem, "golden" + stem, stem + "gold"}:
+            golds[label] = _only(table, "gold", sorted(others[key] for key in usual))
+    roles = {f"label{place}": label for place, label in enumerate(labels)}
+    return roles | {f"gold{place}": golds[q] for place, q in enumerate(labels) if q in golds}
+
+
 def _refuse_shared_columns(roles: TableRoles) -> None:
-    names = [*roles.item, *(roles.single.get(role) for role in ("rater", "label", "gold"))]
+    names = [
+        *roles.item,
+        *(
+            n
+            for r, n in roles.single.items()
+            if r.startswith(("rater", "label", "gold", "question"))
+        ),
+    ]
     if shared := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"The column {shared[0]!r} was given for two roles.")
 
@@ -104,9 +150,10 @@ def _only(table: Table, role: str, found: Sequence[str], others: Sequence[str] =
         )
     remedies = {
         "rater": f", or pass {option('rater', '')} if the raters are anonymous",
-        "label": f". If there is a column for each rater, pass {option('layout', 'wide')}; if "
-        f"there is one for each category, {option('layout', 'counts')}; for two raters' "
-        f"contingency table, {option('layout', 'table')}",
+        "label": f", or several if each is a question. If there is a column for each rater, pass "
+        f"{option('layout', 'wide')}; if there is one for each category, "
+        f"{option('layout', 'counts')}; for two raters' contingency table, "
+        f"{option('layout', 'table')}",
     }
     raise InputError(
         f"{table.name!r}: no {role} column was recognised among "
@@ -130,7 +177,11 @@ def _unused(table: Table, roles: TableRoles) -> list[str]:
 def _guess_layout(table: Table, roles: TableRoles, found: dict[str, list[str]]) -> str:
     if roles.spread:
         return "wide"
-    if roles.tool or any(role in roles.single or found.get(role) for role in ("rater", "label")):
+    if (
+        roles.tool
+        or roles.labels()
+        or any(role in roles.single or found.get(role) for role in ("rater", "label"))
+    ):
         return "long"
     rest = _unused(table, roles)
     if sum(map(names_one_rater, rest)) >= 2:
@@ -165,10 +216,12 @@ def _complete_long(
 def _complete_spread(
     table: Table, roles: TableRoles, found: dict[str, list[str]], options: ReadOptions
 ) -> None:
-    allowed = ("rater", "gold", "time", "cluster", "by") if roles.layout == "wide" else ()
+    allowed = (
+        ("rater", "gold", "time", "cluster", "by", "question") if roles.layout == "wide" else ()
+    )
     for role in [role for role in roles.single if role not in allowed]:
-        if getattr(options, role):
-            raise InputError(f"{option(role)} does not apply to {option('layout', roles.layout)}.")
+        if getattr(options, named := role.rstrip("0123456789")):
+            raise InputError(f"{option(named)} does not apply to {option('layout', roles.layout)}.")
         del roles.single[role]
     first = next(iter(table.columns))
     if roles.layout == "table":

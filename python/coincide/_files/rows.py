@@ -23,7 +23,7 @@ from coincide._files.roles import TableRoles
 from coincide._files.times import time_expressions
 
 _UPLOAD_PREFIX = r"^/data/upload/(\d+/)?[0-9a-f]{8}-"
-_SPELT = ("rater", "by")  # always text; numbers are few here, and spelt after the scan
+_SPELT = ("rater", "by", "question")  # always text; few, so spelt after the scan
 
 
 @dataclass
@@ -88,8 +88,8 @@ def expressions(table: Table, roles: TableRoles, native: bool) -> dict[str, str]
             _case(table, each) for each in roles.exclusions if each.is_answer == is_answer
         ]:
             sql[alias] = f"CASE {' '.join(cases)} END"
-    if "withdrawn" in sql and "label" in sql:
-        sql["label"] = f"CASE WHEN {sql['withdrawn']} IS NULL THEN {sql['label']} END"
+    for alias in roles.labels() if "withdrawn" in sql else ():
+        sql[alias] = f"CASE WHEN {sql['withdrawn']} IS NULL THEN {sql[alias]} END"
     return sql
 
 

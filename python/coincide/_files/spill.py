@@ -75,6 +75,7 @@ class Spill:
         sample = []
         for table, roles in self._parts:
             filters = {*roles.where, *(each.column for each in roles.exclusions)}
+            filters |= {name for role, name in roles.single.items() if role == "question"}
             golds = [name for role, name in roles.single.items() if role.startswith("gold")]
             selects = []
             for name in (*roles.labels().values(), *golds):
@@ -82,11 +83,13 @@ class Spill:
                 plain = name in table.numeric and self.plan.native and not as_text
                 keys = [f"{sql} IS NULL" if plain else sql, *(table.columns[n] for n in filters)]
                 cells = ", ".join(f"any_value({c}) AS {c}" for c in table.columns.values())
+                cells += f", min({_POSITION}) AS {_POSITION}"
                 distinct = f"GROUP BY {', '.join(keys)} LIMIT {most + 1}"
                 selects.append(f"(SELECT {cells} FROM {table.source} {distinct})")
             path = table.workspace.new_file()
             table.workspace.connection.execute(
-                f"COPY {_union_all(selects)} TO {literal(str(path))} (FORMAT parquet)"
+                f"COPY (FROM {_union_all(selects)} ORDER BY {_POSITION}) TO {literal(str(path))} "
+                "(FORMAT parquet)"
             )
             sample.append((replace(table, source=f"read_parquet({path_literal(path)})"), roles))
         if sum(table.count() for table, _ in sample) > most:

@@ -87,9 +87,15 @@ class Measurement:
         return Intervals(self.fit, self.traits)
 
     @property
+    def within_groups(self) -> bool:
+        return self.contents.within_groups and self.fit.data.within_groups
+
+    @property
     def has_independent_labels(self) -> bool:
-        """As the variances under chance assume."""
-        return not (self.contents.data.has_clusters or self.contents.scale.mirrored)
+        """From one distribution, as the variances under chance assume."""
+        return not (
+            self.fit.data.has_clusters or self.contents.scale.mirrored or self.within_groups
+        )
 
     @cached_property
     def _influence(self) -> tuple[float, ...]:
@@ -123,10 +129,14 @@ class Measurement:
     @property
     def why_undefined(self) -> str:
         data = self.contents.data
+        if self.within_groups and self.fit.most_labels < 2:
+            return "no group has two items that were rated twice; pool=True ignores the groups."
         if self.fit.most_labels < 2:
             return "no item was rated twice, so there is no pair of labels to compare."
         if own := self.coefficient.why_undefined(self):
             return own
+        if self.within_groups:
+            return "within each group, the labels that can be compared do not vary."
         if data.is_condensed or np.count_nonzero(data.labels_per_category()) < 2:
             return "only one category was used, and 0/0 is no evidence of reliability."
         return (
@@ -138,9 +148,11 @@ class Measurement:
     def notes(self) -> Notes:
         """Those of the measurement, without those of the labels."""
         undefined = math.isnan(self.fit.value)
+        left_out = self.contents.data.totals()[0] - self.fit.n_items
         return (
             *([note("undefined", reason=self.why_undefined)] if undefined else []),
-            *counted(single_labels=self.contents.data.totals()[0] - self.fit.n_items),
+            *counted(**{"not_compared" if self.within_groups else "single_labels": left_out}),
+            *[note("within_groups")] * self.within_groups,
             *self.assumptions,
             *self.coefficient.remarks(self),
         )

@@ -24,6 +24,7 @@ def judge_agreement(
     exclude: Any = (),
     weights: Weights = None,
     confidence_level: float = 0.95,
+    pool: bool = False,
 ) -> Table:
     """Whether each judge agrees with the humans as well as they agree with each other.
 
@@ -38,6 +39,8 @@ def judge_agreement(
     weights : str or matrix, optional
         Partial credit on an ordered scale, as in `cohen_kappa`.
     confidence_level : float
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
 
     Returns
     -------
@@ -59,7 +62,7 @@ def judge_agreement(
     >>> table["agreement"], table["human_agreement"], table["difference"]
     (array([0.625]), array([0.75]), array([-0.125]))
     """
-    contents = contents_of(ratings)
+    contents = contents_of(ratings).pooled(pool)
     check_confidence_level(confidence_level)
     if contents.rater_ids is None:
         raise InputError(
@@ -73,7 +76,7 @@ def judge_agreement(
         )
     excluded = _excluded(contents, exclude)
     distance = contents.scale.weighted(weights, symmetric=True)
-    figures = _core.judging.compare(contents.data, codes, excluded, distance)
+    figures = _core.judging.compare(contents.for_chance, codes, excluded, distance)
     judge, humans, gap, kappa, human_kappa, kappa_gap = (
         Measured(*figures[i::6].T) for i in range(6)
     )

@@ -26,7 +26,7 @@ def groups(parts: Parts, settings: Settings, pooled: float) -> Json | None:
     )
     rows = [row | coefficients.readings(name, row["value"], row["low"]) for row in table.rows()]
     notes, values = list(table.notes), table["value"][~np.isnan(table["value"])]
-    if len(values) > 1 and pooled > values.max():
+    if settings.pool and len(values) > 1 and pooled > values.max():
         notes.append(note("pooled_above"))
     return {"coefficient": name, "rows": rows, "notes": notes}
 

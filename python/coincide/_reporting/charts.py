@@ -91,6 +91,11 @@ def groups(rows: Sequence[Json], coefficient: Json) -> Intervals:
     return _intervals(f"{wording.title(coefficient)} by group", named, [0, 1])
 
 
+def questions(title: str, described: Json) -> Intervals:
+    named = [(wording.name(question), row, row["scale"]) for question, row in described.items()]
+    return _intervals(f"{title} by question", named[:_MOST_ROWS], [0, 1])
+
+
 def judges(rows: Sequence[Json]) -> Intervals:
     named = [(wording.name(r["judge"]), r | {"value": r["difference"]}, None) for r in rows]
     title = "A judge's agreement with people, less theirs with each other"

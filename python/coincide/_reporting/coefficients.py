@@ -5,7 +5,6 @@ from typing import Any
 
 from coincide._data.contents import Contents
 from coincide._data.scale import SCORE_LEVELS, SET_LEVELS
-from coincide._diagnostics.shared_scale import check_shared_scale
 from coincide._errors import InputError
 from coincide._estimate import estimate, measurement_of
 from coincide._inference.coefficient import COEFFICIENTS
@@ -79,7 +78,6 @@ def describe_all(labels: Contents, settings: Settings) -> tuple[Json, list[Note]
 def describe(name: str, labels: Contents, settings: Settings, over_raters: bool = False) -> Json:
     result = estimate(COEFFICIENTS[name], labels, **arguments(name, labels, settings))
     measured, level = measurement_of(result), settings.confidence_level
-    check_shared_scale(measured)  # pooled groups need one too
     interval: Any = (
         result.confidence_interval(level)
         if settings.bootstrap is None

@@ -11,9 +11,12 @@ from coincide._columns.times import as_dates
 from coincide._columns.values import to_list
 from coincide._data.contents import Contents
 from coincide._diagnostics import drift, rater_stats
+from coincide._diagnostics.joined import joined
 from coincide._diagnostics.levels import metric_of
-from coincide._errors import InputError, option
-from coincide._reporting.headline import Parts
+from coincide._diagnostics.raters import table_of_raters
+from coincide._errors import InputError, about, option
+from coincide._files.loading import Loaded
+from coincide._reporting.headline import Parts, without_judges
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import Settings
 from coincide._reporting.steps import round_step
@@ -43,11 +46,29 @@ def rater_table(parts: Parts, settings: Settings) -> Table:
     return Table({name: table[name] for name in table} | {"alpha_without": without}, table.notes)
 
 
+def summed_rater_table(loaded: Loaded, settings: Settings) -> Table | None:
+    """Over all the questions, without the judges. None if some have no raters or items."""
+    questions = {}
+    for question, own in loaded.questions.items():
+        contents, chosen = own.contents, settings.of_question(question, own)
+        if contents.rater_ids is None or contents.item_ids is None or contents.scale.mirrored:
+            return None
+        with about(question):
+            people = without_judges(contents.pooled(settings.pool), chosen.judges)
+            questions[question] = metric_of(people, chosen.level or "nominal", chosen.period)
+    return table_of_raters(
+        joined(list(questions.values())), _LEAST_COMPARED, settings.confidence_level
+    )
+
+
 def raters(parts: Parts, settings: Settings) -> Json | None:
     contents = parts.people
     if contents.rater_ids is None or contents.item_ids is None:
         return None
-    table = rater_table(parts, settings)
+    return weakest_raters(rater_table(parts, settings))
+
+
+def weakest_raters(table: Table) -> Json:
     flagged, kappa = table["flagged"], table["kappa"]
     order = np.lexsort((kappa, table["n_compared"] < _LEAST_COMPARED, ~flagged))
     weakest = order[(flagged | ~np.isnan(kappa))[order]][:_MOST_LISTED]

@@ -6,7 +6,7 @@ from coincide._reporting.plain import Json
 def gate(document: Json, name: str, threshold: float) -> Json:
     """The lower end must reach the threshold in the headline and in every group.
 
-    Pooling questions can give a higher value than any of them has. An undefined value fails.
+    An undefined value fails.
     """
 
     def passes(row: Json) -> bool:
@@ -21,4 +21,18 @@ def gate(document: Json, name: str, threshold: float) -> Json:
         "low": headline["low"],
         "failed_groups": failed,
         "passed": passes(headline) and not failed,
+    }
+
+
+def study_gate(questions: Json) -> Json | None:
+    """Every question must pass."""
+    gates = {question: report["gate"] for question, report in questions.items()}
+    if (first := next(iter(gates.values()))) is None:
+        return None
+    failed = [question for question, own in gates.items() if not own["passed"]]
+    return {
+        "coefficient": first["coefficient"],
+        "threshold": first["threshold"],
+        "failed_questions": failed,
+        "passed": not failed,
     }

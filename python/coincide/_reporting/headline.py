@@ -19,6 +19,7 @@ class Parts(NamedTuple):
 
 
 def split(ratings: Contents, settings: Settings) -> Parts:
+    ratings = ratings.pooled(settings.pool)
     people = without_judges(ratings, settings.judges)
     controls = None if settings.keep_controls else _controls(people)
     headline = people if controls is None else narrowed(subset(people, ~controls, None))

@@ -30,6 +30,15 @@ def provenance(source: Json) -> list[str]:
 def verdict(document: Json) -> str:
     if (gate := document["gate"]) is None:
         return ""
+    if questions := document.get("questions"):
+        title = name(next(iter(questions.values()))["coefficients"][gate["coefficient"]]["title"])
+        if failed := gate["failed_questions"]:
+            return (
+                f"FAILED in {len(failed):,} of {count(len(questions), 'question')} "
+                f"({wording.some(list(map(name, failed)))}): an interval of {title} does not "
+                f"start at {gate['threshold']:g} or above."
+            )
+        return f"PASSED: in every question, the interval of {title} reaches {gate['threshold']:g}."
     title, threshold = (
         wording.title(document["coefficients"][gate["coefficient"]]),
         gate["threshold"],
@@ -41,5 +50,5 @@ def verdict(document: Json) -> str:
     text = f"the interval of {title} starts at {low:.{digits}f}, {side} {threshold:g}."
     if failed := gate["failed_groups"]:
         groups = f"{count(len(failed), 'group')} ({wording.some(list(map(name, failed)))})"
-        return f"FAILED in {groups}. With all groups pooled, {text}"
+        return f"FAILED in {groups}. Over all the groups, {text}"
     return f"{'PASSED' if gate['passed'] else 'FAILED'}: {text}"

@@ -2,6 +2,7 @@
 
 from html import escape
 from importlib.resources import files
+from itertools import starmap
 
 from coincide._reporting import markup, wording
 from coincide._reporting.layout import Grid, Section
@@ -28,7 +29,8 @@ def to_page(document: Json) -> str:
 def to_fragment(document: Json) -> str:
     """For a notebook too: every style rule is confined to the one outer element."""
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")
-    body = "\n".join(map(_section, sections(document)))
+    questions = starmap(_question, document.get("questions", {}).items())
+    body = "\n".join([*map(_section, sections(document)), *questions])
     footer = escape(f"coincide {document['version']}, seed {document['seed']}")
     return (
         f'<div class="coincide">\n<style>\n{style}</style>\n{_header(document)}\n{body}\n'
@@ -40,10 +42,21 @@ def _ascii(text: str) -> str:
     return text.encode("ascii", "xmlcharrefreplace").decode()
 
 
-def _header(document: Json) -> str:
-    alpha = document["coefficients"][ALPHA]
+def _lead(report: Json) -> str:
+    alpha = report["coefficients"][ALPHA]
     lead = f"{wording.title(alpha)} is {wording.estimate(alpha)}"
-    lead += "." if alpha["value"] is None else f": {wording.reading(alpha)}."
+    return lead + ("." if alpha["value"] is None else f": {wording.reading(alpha)}.")
+
+
+def _question(question: str, report: Json) -> str:
+    summary = f"<b>{escape(wording.name(question))}</b> {escape(_lead(report))}"
+    return (
+        f"<details><summary>{summary}</summary>{''.join(map(_section, sections(report)))}</details>"
+    )
+
+
+def _header(document: Json) -> str:
+    lead = "" if "questions" in document else _lead(document)
     outcome = "passed" if document["gate"] and document["gate"]["passed"] else "failed"
     about = [wording.counts(document["input"]), *provenance(document["input"])]
     return (

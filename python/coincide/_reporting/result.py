@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from coincide._columns.frames import is_frame
 from coincide._data.contents import Contents, contents_of
 from coincide._data.subsets import labelled_items
 from coincide._errors import InputError, listed, option, public
-from coincide._files.loading import Loaded, load_within
+from coincide._files.loading import Loaded, Question, load_within
 from coincide._files.memory import parse_size
 from coincide._files.options import RECOGNISED, ReadOptions, given
 from coincide._ratings import Ratings
@@ -24,6 +24,7 @@ from coincide._reporting.plain import Json
 from coincide._reporting.sections import sections
 from coincide._reporting.settings import ALPHA, Settings
 from coincide._reporting.terminal import to_text
+from coincide._study import Study
 from coincide._summaries.tally import Tally
 
 
@@ -89,7 +90,15 @@ class Report:
         """The page's charts as matplotlib figures, by name. Needs ``coincide[plot]``."""
         from coincide._reporting.figures import draw
 
-        return {part.key: draw(part.chart) for part in sections(self._document) if part.chart}
+        reports = {"": self._document} | {
+            f"{q}/": own for q, own in self._document.get("questions", {}).items()
+        }
+        return {
+            prefix + part.key: draw(part.chart)
+            for prefix, own in reports.items()
+            for part in sections(own)
+            if part.chart
+        }
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -107,6 +116,7 @@ def report(
     source: Any,
     *,
     level: str | None = None,
+    levels: Mapping[Any, str] | None = None,
     weights: str | None = None,
     period: float | None = None,
     endpoints: Sequence[float] | None = None,
@@ -114,6 +124,7 @@ def report(
     also: Sequence[str] = (),
     judges: Sequence[Any] = (),
     keep_controls: bool = False,
+    pool: bool = False,
     window: str | float | None = None,
     confidence_level: float = 0.95,
     bootstrap: int | None = None,
@@ -123,8 +134,9 @@ def report(
     memory_limit: str | int | None = None,
     item: str | Sequence[str] | None = None,
     rater: str | None = RECOGNISED,
-    label: str | None = None,
-    gold: str | None = RECOGNISED,
+    label: str | Sequence[str] | None = None,
+    question: str | None = None,
+    gold: str | Mapping[str, str] | None = RECOGNISED,
     time: str | None = RECOGNISED,
     cluster: str | None = None,
     by: str | None = None,
@@ -133,7 +145,7 @@ def report(
     where: Mapping[str, Any] | None = None,
     duplicates: str = "error",
     keep_excluded: bool = False,
-    categories: Sequence[Any] | None = None,
+    categories: Sequence[Any] | Mapping[Any, Sequence[Any]] | None = None,
     missing: Any = (),
     recode: Mapping[Any, Any] | None = None,
     separator: str | None = None,
@@ -149,20 +161,25 @@ def report(
     """Agreement with intervals, and the raters, labels and items that hold it down.
 
     The headline leaves out judges, and control items where only some items have gold. Both are
-    reported apart.
+    reported apart. Several questions, in a `Study` or named by `label` or `question`, each get a
+    report of their own, and there is no headline over them.
 
     Parameters
     ----------
-    source : path, list of paths, Ratings or Tally
+    source : path, list of paths, Ratings, Study or Tally
     level : str, optional
         As in `krippendorff_alpha`, with `period` and `endpoints`. It also decides which other
         coefficients are shown, and their `weights` unless those are given.
+    levels : dict, optional
+        The level of some questions, in place of `level`.
     also : list of str, optional
         Further coefficients, by the names of their functions. `icc_form` is the form of `icc`.
     judges : list of rater ids, optional
         Models, or others, to compare with the remaining raters.
     keep_controls : bool, default False
         Keep the items with gold in the headline.
+    pool : bool, default False
+        With ``by=``, take chance over all the groups and not within each.
     window : str or float, optional
         As in `drift`; by default one that suits the span of the times.
     confidence_level : float, default 0.95
@@ -176,7 +193,7 @@ def report(
         For Parquet, such as ``"2GB"``; by default half of the machine's memory. Files that do not
         fit give the coefficients and labels alone.
     item, rater, label, ...
-        For files, as in `read`.
+        For files, as in `read` and `read_study`.
 
     Returns
     -------
@@ -194,13 +211,15 @@ def report(
 
 def make_report(source: Any, options: Json, progress: Progress) -> Report:
     settings, reading = Settings.among(options)
-    if isinstance(source, Ratings | Tally):
+    if isinstance(source, Ratings | Study | Tally):
         if reading:
             raise InputError(
                 f"Not options of a report on ratings in memory: {listed(reading)}. Options for "
                 "reading go to Ratings.from_long or read."
             )
-        opened = Loaded(contents := contents_of(source, condensed=True), contents.n_raters)
+        questions = source if isinstance(source, Study) else {None: source}
+        held = {name: contents_of(labels, condensed=True) for name, labels in questions.items()}
+        opened = Loaded({name: Question(own, own.raters) for name, own in held.items()})
     elif is_frame(source):
         raise InputError("A report takes files or ratings; pass Ratings.from_long(table).")
     else:
@@ -212,11 +231,11 @@ def make_report(source: Any, options: Json, progress: Progress) -> Report:
     return Report(analyse(opened, settings, options, progress))
 
 
-def _refusing_to_pool(settings: Settings) -> Callable[[Contents], None]:
-    """A tally pools all its labels, and the headline must not depend on the memory at hand."""
-    has_gold = set[bool]()
+def _refusing_to_pool(settings: Settings) -> Callable[[Hashable, Contents], None]:
+    """A tally sets no labels apart, and the headline must not depend on the memory at hand."""
+    has_gold: dict[Hashable, set[bool]] = {}
 
-    def check(batch: Contents) -> None:
+    def check(question: Hashable, batch: Contents) -> None:
         for name, asked in (("judges", settings.judges), ("by", "by" in batch.per_item)):
             if asked:
                 raise InputError(
@@ -226,8 +245,8 @@ def _refusing_to_pool(settings: Settings) -> Callable[[Contents], None]:
                 )
         gold = batch.per_item.get("gold")
         known = gold.codes[labelled_items(batch)] != MISSING if gold else np.zeros(1, bool)
-        has_gold.update((bool(known.all()), bool(known.any())))
-        if len(has_gold) > 1 and not settings.keep_controls:
+        has_gold.setdefault(question, set()).update((bool(known.all()), bool(known.any())))
+        if len(has_gold[question]) > 1 and not settings.keep_controls:
             raise InputError(
                 "Only some rows have gold, and the files are too large to report on those controls "
                 f"apart. Leave them out with {option('where')} and an empty value, pool them with "

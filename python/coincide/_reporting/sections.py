@@ -18,6 +18,10 @@ _SCALE_CREDITS = {
 
 
 def sections(document: Json) -> list[Section]:
+    """For several questions, those that are about them all."""
+    if "questions" in document:
+        found = [_questions(document), document["raters"] and _raters(document["raters"], document)]
+        return list(filter(None, found))
     optional: dict[str, Callable[[Any, Json], Section | None]] = {
         "groups": _groups,
         "judges": _judges,
@@ -54,7 +58,9 @@ def _agreement(document: Json) -> Section:
     apart = [key for key in ("judges", "controls") if document[key]]
     scope = [f"{name(document['level'])} level"]
     scope += [f"{wording.counts(document)} without the {' and '.join(apart)}"] * bool(apart)
-    scope += ["groups pooled"] * bool(document["groups"])
+    scope += ["chance within groups" if document.get("within_groups") else "groups pooled"] * bool(
+        document["groups"]
+    )
     scope += ["intervals over clusters"] * (document["resampled"] == "clusters")
     scales = dict.fromkeys(row["scale"]["name"] for row in described if row["scale"])
     caption = (
@@ -81,6 +87,43 @@ def _remarks(coefficients: Json) -> list[str]:
         for note, kind in zip(row["notes"], row.get("note_kinds", row["notes"]), strict=True):
             remarks.setdefault(kind if kind == "skewed" else note, cell_text(note))
     return list(remarks.values())
+
+
+def _questions(document: Json) -> Section:
+    reports = document["questions"]
+    described = {
+        q: report["coefficients"][document["coefficient"]] for q, report in reports.items()
+    }
+    header = ["question", "level", "items", "raw", "value", _interval_heading(document), "reading"]
+    rows = [
+        [
+            name(question),
+            name(reports[question]["level"]),
+            f"{row['n_items']:,}",
+            number(reports[question]["coefficients"].get("percent_agreement", {}).get("value")),
+            number(row["value"]),
+            interval(row),
+            wording.reading(row),
+        ]
+        for question, row in described.items()
+    ]
+    said: dict[str, list[str]] = {}
+    for question, row in described.items():
+        for note in dict.fromkeys((*row["notes"], *reports[question]["notes"])):
+            said.setdefault(cell_text(note), []).append(name(question))
+    title = name(next(iter(described.values()))["title"])
+    return Section(
+        "questions",
+        "Agreement",
+        f"{title} for each question, beside raw agreement",
+        Grid(header, rows, range(2, 6)),
+        [
+            note if len(of) == len(rows) else f"{wording.some(of)}: {note}"
+            for note, of in said.items()
+        ],
+        charts.questions(title, described),
+        terminal_rows=len(rows),
+    )
 
 
 def _groups(found: Json, document: Json) -> Section:
@@ -158,7 +201,10 @@ def _controls(found: Json, document: Json) -> Section:
 def _raters(found: Json, document: Json) -> Section | None:
     if not (weakest := found["weakest"]):
         return None
-    exact = document["level"] == "nominal"  # with partial credit, accuracy is high for everyone
+    # With partial credit, accuracy is high for everyone.
+    exact = all(
+        each["level"] == "nominal" for each in document.get("questions", {0: document}).values()
+    )
     gold = any(row["gold_accuracy"] is not None for row in weakest)
     header = [
         "rater",
@@ -179,6 +225,8 @@ def _raters(found: Json, document: Json) -> Section | None:
         ]
         for row in weakest
     ]
+    if summed := "questions" in document:  # which have no one alpha
+        header, *rows = (row[:4] + row[5:] for row in (header, *rows))
     if not found["n_flagged"]:
         header, rows = header[:-1], [row[:-1] for row in rows]
     n_plotted = len(found["plotted"]["rater"])
@@ -186,7 +234,7 @@ def _raters(found: Json, document: Json) -> Section | None:
         "raters",
         "Weakest raters",
         f"{found['n_flagged']:,} of {found['n_raters']:,} flagged",
-        Grid(header, rows, range(1, 5 + gold)),
+        Grid(header, rows, range(1, 5 + gold - summed)),
         [cell_text(note) for note in found["notes"]],
         chart=charts.raters(found),
         caption="Diamonds are flagged raters: further below the rest than chance explains. "

@@ -22,6 +22,14 @@ def to_text(document: Json, width: int) -> str:
     ]
     blocks = [[line for text in top for line in _wrap(text, width)]]
     blocks += [_section(section, width) for section in sections(document)]
+    for question, report in document.get("questions", {}).items():
+        asked = (part for part in sections(report) if part.key in ("groups", "judges", "controls"))
+        blocks += [
+            _section(part._replace(heading=f"{part.heading} ({wording.name(question)})"), width)
+            for part in asked
+        ]
+    if "questions" in document:
+        blocks.append(_wrap("--html and --json hold a full report on each question.", width))
     blocks.append(_wrap(verdict(document), width))
     return "\n\n".join("\n".join(block) for block in blocks if block)
 

@@ -60,7 +60,7 @@ def count(n: int, noun: str) -> str:
 
 
 def counts(of: Json) -> str:
-    nouns = ("item", "rater", "label")
+    nouns = ("question", "item", "rater", "label")
     return ", ".join(count(of[f"n_{n}s"], n) for n in nouns if of.get(f"n_{n}s") is not None)
 
 

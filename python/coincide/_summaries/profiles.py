@@ -1,8 +1,10 @@
 """The contents of a tally: merged profiles or, for continuous scores, their moments."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._columns.columns import MISSING, Codes, Column, merge_dictionaries
@@ -26,6 +28,11 @@ def add_contents(parts: Sequence[Contents]) -> Contents:
             "the tallies are not all of the same kind of pairwise preference; build every shard "
             "in the same way"
         )
+    if len({part.within_groups for part in parts}) > 1:
+        raise InputError(
+            "only some of the tallies have groups; pass by= for every shard, or leave them out "
+            "with ratings.tally(pool=True)"
+        )
     if any(part.data.is_condensed for part in parts):
         total = holding_moments(
             _core.summaries.add_moments([condensed(part).data for part in parts])
@@ -35,7 +42,8 @@ def add_contents(parts: Sequence[Contents]) -> Contents:
     else:
         total = _add_profiles(parts)
         total = condensed(total) if _is_continuous(total) else total
-    return total._replace(notes=add_notes(each for part in parts for each in part.notes))
+    notes = add_notes(each for part in parts for each in part.notes)
+    return total._replace(notes=notes, within_groups=parts[0].within_groups)
 
 
 def condensed(contents: Contents) -> Contents:
@@ -49,7 +57,9 @@ def condensed(contents: Contents) -> Contents:
             "scores; convert them to numbers, or pass those that are not as missing="
         )
     data = _core.summaries.condense(contents.data, scale.scores("a condensed tally"))
-    return holding_moments(data).with_notes(*contents.notes)
+    return holding_moments(data)._replace(
+        notes=contents.notes, within_groups=contents.within_groups
+    )
 
 
 def holding_moments(data: Dataset) -> Contents:
@@ -65,16 +75,38 @@ def _is_continuous(contents: Contents) -> bool:
         scale.size > _MOST_VALUES
         and scale.fractional
         and not scale.declared
+        and not contents.within_groups  # moments cannot keep groups apart
         and _core.summaries.n_entries(contents.data) > _MOST_ENTRIES
     )
 
 
 def _add_profiles(parts: Sequence[Contents]) -> Contents:
     scale, new_codes = _joint_scale([part.scale for part in parts])
-    data = _core.summaries.add([part.data for part in parts], new_codes, scale.size)
-    tabulated = all(part.tabulated for part in parts)
-    return Contents(
+    levels = {part.scale.level for part in parts} - {None}
+    if len(levels) > 1:
+        raise InputError(f"the tallies have different levels ({listing(levels)}); give all one")
+    scale = scale._replace(level=next(iter(levels), None))
+    groups = None
+    new_groups: list[NDArray[np.uint32]] = []
+    if parts[0].within_groups:
+        joint, new_groups = merge_dictionaries([part.per_item["by"] for part in parts])
+        ranked = Column(np.arange(joint.n_values, dtype=np.uint32), joint.dictionary).sorted()
+        groups, new_groups = ranked.values, [ranked.codes[codes] for codes in new_groups]
+    datasets, n_groups = [part.data for part in parts], 0 if groups is None else len(groups)
+    data = _core.summaries.add(datasets, new_codes, scale.size, new_groups, n_groups)
+    return holding_profiles(data, scale, groups, all(part.tabulated for part in parts))
+
+
+def holding_profiles(
+    data: Dataset, scale: LabelScale, groups: NDArray[Any] | None, tabulated: bool
+) -> Contents:
+    contents = Contents(
         data.mirrored() if scale.mirrored else data, scale, None, None, tabulated=tabulated
+    )
+    if groups is None:
+        return contents
+    return contents._replace(
+        per_item={"by": Column(data.group_of_item(), groups)}, within_groups=True
     )
 
 

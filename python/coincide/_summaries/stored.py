@@ -17,7 +17,7 @@ from coincide._data.stored import (
     unpack_scale,
 )
 from coincide._summaries.overlap import IdSample, Span
-from coincide._summaries.profiles import holding_moments
+from coincide._summaries.profiles import holding_moments, holding_profiles
 
 VERSION = 2
 _MOMENTS = ("products", "origin", "low", "high")
@@ -43,12 +43,16 @@ def to_plain(holdings: Holdings) -> dict[str, Any]:
     if data.is_condensed:
         products, *scores = _core.summaries.store_moments(data)
         moments = dict(zip(_MOMENTS, [pack(products), *scores], strict=True))
-        return state | {"moments": moments | {"clustered": data.has_clusters}}
-    profiles, clusters = _core.summaries.store(data)
+        return state | {
+            "moments": moments | {"clustered": data.has_clusters, "grouped": contents.within_groups}
+        }
+    groups = contents.per_item.get("by")
+    profiles, clusters, group_of_row = _core.summaries.store(data)
     return state | {
         **pack_scale(contents.scale),
         "profiles": list(map(pack_counts, profiles)),
         "clusters": clusters and list(map(pack_counts, clusters)),
+        "groups": groups and [pack_counts(group_of_row), pack(groups.values)],
         "tabulated": contents.tabulated,
     }
 
@@ -72,19 +76,19 @@ def _read_sample(state: dict[str, Any], role: str) -> IdSample:
 def _read_contents(state: dict[str, Any]) -> Contents | None:
     if stored := state.get("moments"):
         products, origin, low, high = (stored[name] for name in _MOMENTS)
-        return holding_moments(
-            _core.summaries.restore_moments(
-                unpack(products), origin, low, high, stored["clustered"]
-            )
+        data = _core.summaries.restore_moments(
+            unpack(products), origin, low, high, stored["clustered"]
         )
+        return holding_moments(data)._replace(within_groups=stored.get("grouped", False))
     if not state.get("categories"):
         return None
     scale = unpack_scale(state)
+    codes, groups = map(unpack, state["groups"]) if state.get("groups") else (np.empty(0), None)
     data = _core.summaries.restore(
         tuple(map(unpack, state["profiles"])),
         state["clusters"] and tuple(map(unpack, state["clusters"])),
-        np.arange(scale.size, dtype=np.uint32),
+        codes.astype(np.uint32),
+        scale.size,
+        0 if groups is None else len(groups),
     )
-    return Contents(
-        data.mirrored() if scale.mirrored else data, scale, None, None, tabulated=state["tabulated"]
-    )
+    return holding_profiles(data, scale, groups, state["tabulated"])

@@ -69,9 +69,7 @@ def intraclass_corr(
         raise AssertionError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     contents = _read(data, targets, raters, ratings, nan_policy == "omit")
 
-    two_way = {
-        form: unwarned(ICC, contents, {"form": form}) for form in _FORMS if form.model != "1"
-    }
+    two_way = {form: unwarned(ICC, contents, form=form) for form in _FORMS if form.model != "1"}
     analysis = anova_of(measurement_of(next(iter(two_way.values()))))
     rows = []
     for form in _FORMS:
