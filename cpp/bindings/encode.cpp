@@ -61,6 +61,10 @@ void register_strings(py::module_& module) {
                  [&] { return sort_strings(strings, view(codes), sorted.codes.data()); });
              return to_python(std::move(sorted));
            })
+      .def("sort_members",
+           [](const Strings& lists) {
+             return to_python(without_gil([&] { return sort_members(lists); }));
+           })
       .def("plain_decimals",
            [](const Strings& strings) {
              return to_numpy(without_gil([&] { return plain_decimals(strings); }));
@@ -125,8 +129,8 @@ void register_arrow(py::module_& module) {
            [](const ArrowColumn& column, const Array<Code>& codes) {
              return to_numpy(without_gil([&] { return column.look_up(view(codes)); }));
            })
-      .def("sets", [](const ArrowColumn& column, const Array<Code>& codes) {
-        return to_python(without_gil([&] { return column.sets(view(codes)); }));
+      .def("lists", [](const ArrowColumn& column, const Array<Code>& codes) {
+        return to_python(without_gil([&] { return column.lists(view(codes)); }));
       });
 }
 

@@ -107,29 +107,35 @@ bool make_ready(const Objects& objects, PyObject* null) {
   return true;
 }
 
-// Any hashable cells, by Python's own equality; lists, sets and arrays become frozensets. This
+// Any hashable cells, by Python's own equality: the codes, the values, and the codes of the lists.
+// Sets become frozensets. Lists and arrays become tuples, but equal no cell that was one. This
 // does run Python code, so it takes a tuple.
 py::tuple by_equality(const py::tuple& column) {
   const std::span cells(PySequence_Fast_ITEMS(column.ptr()), column.size());
   check_size(cells.size());
   Buffer<Code> codes(cells.size());
-  py::dict known;
+  py::dict lists, others;
+  py::list values;
+  Buffer<Code> list_codes;
   for (size_t i = 0; i < cells.size(); ++i) {
     if (i % kLightGrain == 0) raise_if_interrupted();
     codes[i] = kMissing;
     if (is_missing(cells[i], nullptr)) continue;
     auto value = py::reinterpret_borrow<py::object>(cells[i]);
-    if (PyList_Check(cells[i]) || PySet_Check(cells[i]) || py::isinstance<py::array>(value)) {
-      value = py::frozenset(value);
-    }
+    const bool is_list = PyList_Check(cells[i]) || py::isinstance<py::array>(value);
+    if (is_list) value = py::tuple(value);
+    if (PySet_Check(cells[i])) value = py::frozenset(value);
+    py::dict& known = is_list ? lists : others;
     if (PyObject* code = PyDict_GetItemWithError(known.ptr(), value.ptr())) {
       codes[i] = static_cast<Code>(PyLong_AsSize_t(code));
     } else {
       if (PyErr_Occurred()) throw py::error_already_set();
-      known[value] = codes[i] = static_cast<Code>(known.size());
+      known[value] = codes[i] = static_cast<Code>(values.size());
+      values.append(value);
+      if (is_list) list_codes.push_back(codes[i]);
     }
   }
-  return py::make_tuple(to_numpy(std::move(codes)), py::list(known));
+  return py::make_tuple(to_numpy(std::move(codes)), values, to_numpy(std::move(list_codes)));
 }
 
 }  // namespace

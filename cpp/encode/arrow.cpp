@@ -247,7 +247,9 @@ Buffer<Code> ArrowColumn::look_up(std::span<const Code> entry_codes) const {
 }
 
 size_t ArrowColumn::list_offset(const Chunk& chunk, size_t row) const {
-  if (chunk.array->n_buffers != 2 || chunk.array->n_children != 1) malformed();
+  const bool fixed_size = schema_->format[1] == 'w';
+  if (chunk.array->n_buffers != (fixed_size ? 1 : 2) || chunk.array->n_children != 1) malformed();
+  if (fixed_size) return (chunk.offset + row) * std::strtoul(schema_->format + 3, nullptr, 10);
   const std::int64_t offset =
       schema_->format[1] == 'l' ? element<std::int32_t>(chunk.buffer<void>(1), chunk.offset + row)
                                 : element<std::int64_t>(chunk.buffer<void>(1), chunk.offset + row);
@@ -256,7 +258,8 @@ size_t ArrowColumn::list_offset(const Chunk& chunk, size_t row) const {
 }
 
 ArrowColumn ArrowColumn::elements() const {
-  require((format() == "+l" || format() == "+L") && schema_->n_children == 1);
+  require((format() == "+l" || format() == "+L" || format().starts_with("+w:")) &&
+          schema_->n_children == 1);
   ArrowColumn elements(schema_->children[0], owner_);
   for (const Chunk& chunk : chunks_.pieces()) {
     const size_t begin = list_offset(chunk, 0), end = list_offset(chunk, chunk.size);
@@ -266,27 +269,41 @@ ArrowColumn ArrowColumn::elements() const {
   return elements;
 }
 
-EncodedStrings ArrowColumn::sets(std::span<const Code> element_codes) const {
+EncodedStrings ArrowColumn::lists(std::span<const Code> element_codes) const {
   require(elements().size() == element_codes.size());
-  Buffer<Code> members(element_codes.size() + 1);  // never a null pointer
-  std::copy(element_codes.begin(), element_codes.end(), members.begin());
   std::vector<std::string_view> rows;
-  Code* begin = members.data();
+  rows.reserve(size());
+  // A null pointer would be a missing row.
+  const char* begin = element_codes.empty() ? "" : reinterpret_cast<const char*>(&element_codes[0]);
   for (const Chunk& chunk : chunks_.pieces()) {
+    const size_t last = list_offset(chunk, chunk.size);
     for (size_t row = 0; row < chunk.size; ++row) {
       const size_t from = list_offset(chunk, row), to = list_offset(chunk, row + 1);
-      if (to < from || to > list_offset(chunk, chunk.size)) malformed();
-      Code* const end = begin + (to - from);
-      std::sort(begin, end);
-      const size_t bytes = sizeof(Code) * static_cast<size_t>(std::unique(begin, end) - begin);
-      rows.push_back(chunk.is_null(row) ? std::string_view()
-                                        : std::string_view(reinterpret_cast<char*>(begin), bytes));
-      begin = end;
+      if (to < from || to > last) malformed();
+      const size_t bytes = sizeof(Code) * (to - from);
+      rows.push_back(chunk.is_null(row) ? std::string_view() : std::string_view(begin, bytes));
+      begin += bytes;
     }
   }
   return encode_strings(rows.size(), [&](size_t first, size_t n, std::string_view* out) {
     std::copy_n(rows.data() + first, n, out);
   });
+}
+
+EncodedStrings sort_members(const Strings& lists) {
+  Strings sorted{Buffer<char>(lists.offsets.back() + 1), lists.offsets};  // never a null pointer
+  parallel_for(lists.size(), kHeavyGrain, [&](size_t begin, size_t end) {
+    std::vector<Code> members;
+    for (size_t i = begin; i < end; ++i) {
+      members.resize(lists[i].size() / sizeof(Code));
+      if (members.empty()) continue;
+      const size_t bytes = sizeof(Code) * members.size();
+      std::memcpy(members.data(), lists[i].data(), bytes);
+      std::sort(members.begin(), members.end());
+      std::memcpy(&sorted.bytes[lists.offsets[i]], members.data(), bytes);
+    }
+  });
+  return encode_strings(sorted.size(), stored_strings(sorted));
 }
 
 }  // namespace coincide

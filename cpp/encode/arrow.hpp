@@ -36,10 +36,10 @@ class ArrowColumn {
   ArrowColumn dictionary() const;
   Buffer<Code> look_up(std::span<const Code> entry_codes) const;
 
-  // Every list's elements, and the rows as sets given the elements' codes: each value is the
-  // bytes of a set's ascending codes.
+  // Every list's elements, and the rows given the elements' codes: each value is the bytes of a
+  // list's codes.
   ArrowColumn elements() const;
-  EncodedStrings sets(std::span<const Code> element_codes) const;
+  EncodedStrings lists(std::span<const Code> element_codes) const;
 
  private:
   struct Chunk {
@@ -67,5 +67,8 @@ class ArrowColumn {
   std::shared_ptr<const void> owner_;
   Chunks<Chunk> chunks_;
 };
+
+// The values of `ArrowColumn::lists`, each with its codes in ascending order.
+EncodedStrings sort_members(const Strings& lists);
 
 }  // namespace coincide

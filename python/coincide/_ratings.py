@@ -28,7 +28,7 @@ class Ratings:
     `from_rankings`.
 
     None, NaN, nulls and masked cells are missing; the texts "None", "NA" and "nan" are labels.
-    Lists and sets are set-valued labels.
+    Sets and lists of tags are set-valued labels. Tuples are compared whole.
     """
 
     __slots__ = ("_contents",)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NoReturn
 
-from coincide._data.build import Rules, build, check_ids, columns_of, roles_of
+from coincide._data.build import Rules, build, check_ids, check_lists, columns_of, roles_of
 from coincide._data.questions import (
     at_level,
     check_questions,
@@ -83,9 +83,10 @@ class Study(Mapping[Any, Ratings]):
         questions = {}
         for name, cells, names in split_questions(columns, roles):
             rules = Rules(duplicates, of_question(categories, name), of_question(missing, name))
-            if question is not None:
-                cells = with_numbers_restored(cells, rules)
             with about(name):
+                if question is not None:
+                    check_lists(cells, names)
+                    cells = with_numbers_restored(cells, rules)
                 questions[name] = Ratings(
                     at_level(build(cells, names, rules), of_question(levels, name))
                 )

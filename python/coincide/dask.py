@@ -3,9 +3,11 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from coincide._columns.columns import example_lists
 from coincide._columns.frames import find_names
+from coincide._columns.lists import refuse_no_sets
 from coincide._data.build import (
     DUPLICATES,
     Roles,
@@ -35,6 +37,11 @@ __all__ = ["tally"]
 
 _FAN_IN = 16
 _WRITTEN_SET = re.compile(r"(frozenset\()?[\[{][-\d'\"].*, .*[\]}]\)?")
+
+
+class _Part(NamedTuple):
+    tally: Tally
+    lists: set[tuple[Hashable, Sequence[Any]]]  # examples by column: only all can show them as sets
 
 
 def tally(
@@ -116,8 +123,11 @@ def tally(
     ]
     while len(parts) > 1:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
-        parts = [dask.delayed(Tally.combine)(group) for group in groups]
-    total: Tally = parts[0].compute()
+        parts = [dask.delayed(_combine)(group) for group in groups]
+    whole: _Part = parts[0].compute()
+    for name in names:
+        refuse_no_sets([members for column, members in whole.lists if column == name], name)
+    total = whole.tally
     refuse_empty(total.n_labels)
     if categories is None and dask.config.get("dataframe.convert-string", None) is not False:
         _refuse_converted_labels(() if total.condensed else total.categories)
@@ -141,7 +151,7 @@ def _send_by_item(rows: Any, n_buckets: int, roles: Roles, partition_info: Any =
     if gappy := {
         role: name for role, name in roles.items() if role != "label" and rows[name].hasnans
     }:
-        columns = columns_of(rows, gappy | {"label": roles["label"]})
+        columns = columns_of(rows, gappy | {"label": roles["label"]}, whole=False)
         try:  # here, where the row's number still means something
             check_ids(columns, roles, columns["label"])
         except InputError as error:
@@ -155,17 +165,22 @@ def _send_by_cluster(parcels: Any, n_buckets: int, roles: Roles) -> Any:
     """Items are gathered first, or one with two clusters would be cut in half without a word."""
     tables, ids = [parcel_table()], {r: n for r, n in roles.items() if r not in ("label", "rater")}
     for number, rows in unpack(parcels):
-        identify_items(columns_of(rows, ids), roles)
+        identify_items(columns_of(rows, ids, whole=False), roles)
         tables.append(pack(rows, [roles["cluster"]], n_buckets, number))
     return pd.concat(tables, ignore_index=True)
 
 
-def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool, pool: bool) -> Tally:
-    total = Tally()
+def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool, pool: bool) -> _Part:
+    total = _Part(Tally(), set())
     for _, rows in unpack(parcels):
         with suppress(NoLabelsError):
-            part = tally_of(
-                build(columns_of(rows, roles), roles, rules).pooled(pool), hold_ids=False
-            )
-            total += part.condense() if condense else part
+            columns = columns_of(rows, roles, whole=False)
+            lists = {(roles[r], each) for r in columns for each in example_lists(columns[r])}
+            part = tally_of(build(columns, roles, rules).pooled(pool), hold_ids=False)
+            total = _combine([total, _Part(part.condense() if condense else part, lists)])
     return total
+
+
+def _combine(parts: Sequence[_Part]) -> _Part:
+    tallies, lists = zip(*parts, strict=True)
+    return _Part(Tally.combine(tallies), set().union(*lists))

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import permutations
 
 import dask
 import dask.dataframe as dd
@@ -180,3 +181,15 @@ def test_without_a_cluster(long_frame, assert_same):
 def test_chance_is_taken_within_groups_that_span_partitions(long_frame, check):
     frame = long_frame(600)
     check(frame.assign(batch=pd.factorize(frame["item"])[0] % 7), by="batch")
+
+
+def test_lists_are_judged_over_all_the_partitions(check):
+    """Each item's lists alone would pass in the first frame, and be rankings in the second."""
+    ids = {"item": np.repeat(np.arange(6), 2), "rater": [0, 1] * 6}
+    with dask.config.set({"dataframe.convert-string": False}):
+        rankings = [list(order) for order in permutations("abc") for _ in range(2)]
+        frame = dd.from_pandas(pd.DataFrame(ids | {"label": rankings}), 6)
+        with pytest.raises(co.InputError, match="as in rankings"):
+            coincide.dask.tally(frame, npartitions=20)
+        tags = [pair for tag in "abcdef" for pair in (["z", tag], [tag, "z"])]
+        check(pd.DataFrame(ids | {"label": tags}), 6)

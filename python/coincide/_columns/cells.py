@@ -10,7 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import Codes, Column, concatenate, encode, merge_dictionaries
+from coincide._columns.columns import (
+    Codes,
+    Column,
+    concatenate,
+    encode,
+    example_lists,
+    merge_dictionaries,
+)
+from coincide._columns.lists import refuse_no_sets
 from coincide._columns.values import pandas_null
 from coincide._core.encode import Bytes, Numbers
 
@@ -44,11 +52,13 @@ def any_cells(pieces: Sequence[Any], numbers: Numbers | None, declared: bool) ->
     if numbers is not None and numbers.has_one_type:
         pieces = [numbers]
     ordered = False
+    lists: list[Sequence[Any]] = []
 
     def encoded(piece: Any) -> Column:
         nonlocal ordered
         column = encode(piece)
         ordered |= column.ordered
+        lists.extend(example_lists(column))
         return column.in_use() if declared else column
 
     narrowed, dictionaries = [], []
@@ -61,9 +71,11 @@ def any_cells(pieces: Sequence[Any], numbers: Numbers | None, declared: bool) ->
     else:
         column, maps = merge_dictionaries(dictionaries)
         if column.n_values <= _BYTE_VALUES:
+            refuse_no_sets(lists)
             return Bytes.join(narrowed, maps), column.values, ordered, False
     if len(pieces) > 1 or slab is not pieces[0]:
         column = concatenate([encoded(piece) for piece in pieces])
+    refuse_no_sets(lists)
     return column.codes, column.values, ordered, False
 
 

@@ -1,6 +1,6 @@
 """Columns of any values -> integer codes and a dictionary."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from coincide import _core
 from coincide._columns.containers import Categorical, as_numeric, mask_of, plain_objects, unwrap
+from coincide._columns.lists import refuse_no_sets
 from coincide._columns.values import (
     Values,
     as_typed,
@@ -100,6 +101,44 @@ class Column:
         )
 
 
+class FromLists(Column):
+    """Sets that were written as lists, none with a repeat.
+
+    Whether their order mattered shows only in a whole column, of which this may be a part. Whoever
+    has the whole passes its `example_lists` to `refuse_no_sets`.
+    """
+
+    __slots__ = ("_members", "_written")
+
+    def __init__(
+        self, sets: Column, written: Codes, members: Callable[[Codes], list[Sequence[Any]]]
+    ) -> None:
+        super().__init__(sets.codes, sets.dictionary)
+        self._written = written  # each row's code among the distinct lists; MISSING if it has none
+        self._members = members  # such codes -> the lists
+
+    def take(self, rows: NDArray[Any]) -> Column:
+        return FromLists(super().take(rows), self._written[rows], self._members)
+
+    def examples(self) -> list[Sequence[Any]]:
+        """Two orders of each set say as much as all, of which there may be far more."""
+        rows = self._written != MISSING
+        sets, written = self.codes[rows], self._written[rows]
+        first, last = np.full(self.n_values, MISSING, np.uint32), np.zeros(self.n_values, np.uint32)
+        np.minimum.at(first, sets, written)
+        np.maximum.at(last, sets, written)
+        kept = np.flatnonzero(first != MISSING)
+        sizes = np.fromiter(map(len, self.values[kept]), int, len(kept))
+        if len(kept) and sizes.min() < sizes.max():  # then two lengths settle it
+            kept = kept[[sizes.argmin(), sizes.argmax()]]
+        return self._members(np.union1d(first[kept], last[kept]))
+
+
+def example_lists(column: Column) -> list[Sequence[Any]]:
+    """Enough of a column's lists for `why_no_sets`, alone or together with other columns'."""
+    return column.examples() if isinstance(column, FromLists) else []
+
+
 def encode(data: Any) -> Column:
     """Encode a list, an array, or a pandas, polars or Arrow column."""
     if isinstance(data, Column):
@@ -179,8 +218,10 @@ def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
 
 def _encode_objects(cells: Any) -> Column:
     try:
-        codes, found = _core.encode.objects_by_equality(tuple(cells))
-        plain_codes, values = _core.encode.objects_by_equality(tuple(map(plain, found)))
+        codes, found, lists = _core.encode.objects_by_equality(tuple(cells))
+        if len(lists):
+            return _encode_lists(codes, found, lists)
+        plain_codes, values, _ = _core.encode.objects_by_equality(tuple(map(plain, found)))
     except TypeError as error:
         raise InputError(
             f"a cell is not a number, a text or a set of them ({error}); convert it to one"
@@ -190,6 +231,24 @@ def _encode_objects(cells: Any) -> Column:
         return Column(codes, Values.positions(len(values))).recode(values)
     _refuse_twins(values)
     return Column(codes, object_array(values))
+
+
+def _encode_lists(codes: Codes, found: list[Any], lists: Codes) -> Column:
+    """Of the distinct cells that were `found`, those at `lists` were lists."""
+
+    def members(places: Codes) -> list[Sequence[Any]]:
+        return [tuple(map(plain, found[place])) for place in places.tolist()]
+
+    cells = object_array(found)
+    lengths = np.fromiter(map(len, cells[lists]), int, len(lists))
+    cells[lists] = np.fromiter(map(frozenset, cells[lists]), object, len(lists))
+    sets = _encode_objects(cells)
+    sizes = np.array([len(x) if isinstance(x, frozenset) else 0 for x in sets.values])
+    refuse_no_sets(members(lists[sizes[sets.codes[lists]] < lengths][:1]))
+    own = np.full(len(found), MISSING, np.uint32)
+    own[lists] = lists
+    column = Column(_core.encode.remap(codes, sets.codes), sets.dictionary)
+    return FromLists(column, _core.encode.remap(codes, own), members)
 
 
 def _refuse_twins(values: list[Any]) -> None:
@@ -230,16 +289,12 @@ def _encode_array(array: NDArray[Any]) -> Column:
 def _encode_arrow(column: ArrowColumn) -> Column:
     kind = column.format
     if column.is_dictionary:
-        entries = encode(column.dictionary())
+        entries = _encode_inner(column.dictionary())
         return _from_dictionary(column.look_up(entries.codes), entries, column.is_ordered)
     if kind == "n":
         return Column(np.full(len(column), MISSING, np.uint32), object_array([]))
-    if kind in ("+l", "+L"):
-        elements = encode(column.elements())
-        members = dict(enumerate(to_list(elements.values)))
-        codes, sets = column.sets(elements.codes)
-        packed = (np.frombuffer(s, np.uint32).tolist() for s in sets.decode(None, False))
-        return Column(codes, object_array([frozenset(map(members.get, s)) for s in packed]))
+    if kind.startswith(("+l", "+L", "+w")):
+        return _encode_arrow_lists(column)
     if (numbers := column.numbers()) is not None:
         codes, values = numbers.encode()
         if kind == "e":
@@ -254,6 +309,34 @@ def _encode_arrow(column: ArrowColumn) -> Column:
     scale = 10 ** int(kind.split(",")[1])
     units = (int.from_bytes(value, "little", signed=True) for value in encoded.values)
     return encoded.recode(unit / scale if unit % scale else unit // scale for unit in units)
+
+
+def _encode_inner(column: ArrowColumn) -> Column:
+    inner = encode(column)
+    refuse_no_sets(example_lists(inner))
+    return inner
+
+
+def _encode_arrow_lists(column: ArrowColumn) -> Column:
+    elements = _encode_inner(column.elements())
+    member = dict(enumerate(to_list(elements.values))).get
+    codes, lists = column.lists(elements.codes)
+
+    def unpacked(packed: Iterable[bytes]) -> Iterator[Sequence[Any]]:
+        return (tuple(map(member, memoryview(each).cast("I"))) for each in packed)
+
+    def members(places: NDArray[Any]) -> list[Sequence[Any]]:
+        return list(unpacked(lists.decode(places, False)))
+
+    set_codes, ascending = lists.sort_members()
+    sets: list[frozenset[Any]] = []
+    for each in unpacked(ascending.decode(None, False)):
+        sets.append(frozenset(each))
+        if len(sets[-1]) < len(each):
+            refuse_no_sets(members(np.flatnonzero(set_codes == len(sets) - 1)[:1]))
+    return FromLists(
+        Column(_core.encode.remap(codes, set_codes), object_array(sets)), codes, members
+    )
 
 
 def by_row(column: Column, per_value: Any, if_missing: object) -> NDArray[Any]:

@@ -98,6 +98,8 @@ def plain(value: Any) -> Any:
         return None
     if isinstance(value, frozenset):
         return frozenset(map(plain, value))
+    if type(value) is tuple:  # or two that hold a NaN would differ
+        return tuple(map(plain, value))
     if isinstance(value, np.generic) and value.dtype.kind not in "mM":
         value = value.item()
     if not isinstance(value, tuple) and value != value:  # NaN and NaT

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import MISSING, Codes, Column
+from coincide._columns.columns import MISSING, Codes, Column, FromLists
 from coincide._columns.frames import check_lengths, encode_columns, named_columns
 from coincide._columns.keys import combine
+from coincide._columns.lists import refuse_no_sets
 from coincide._columns.times import to_times
 from coincide._columns.values import to_list
 from coincide._core.data import Dataset
@@ -66,8 +67,8 @@ def item_roles(roles: Columns) -> list[str]:
     return [role for role in roles if role.startswith("item")]
 
 
-def columns_of(data: Any, roles: Roles) -> Columns:
-    """Encode a frame. A query or stream is read once."""
+def columns_of(data: Any, roles: Roles, whole: bool = True) -> Columns:
+    """Encode a frame, or a part of one. A query or stream is read once."""
     coded = {role: name for role, name in roles.items() if role != "time"}
     names, containers = named_columns(data, [*coded.values(), *roles.values()])
     columns: Columns = {}
@@ -79,7 +80,16 @@ def columns_of(data: Any, roles: Roles) -> Columns:
     refuse_empty(n_rows := len(read[names[0]]))
     if columns:
         check_lengths({names[0]: n_rows, time: len(columns["time"])})
-    return columns | {role: read[name] for role, name in coded.items()}
+    columns |= {role: read[name] for role, name in coded.items()}
+    if whole:
+        check_lists(columns, roles)
+    return columns
+
+
+def check_lists(columns: Columns, roles: Roles) -> None:
+    for role, column in columns.items():
+        if type(column) is FromLists:
+            refuse_no_sets(column.examples(), roles.get(role))
 
 
 def build(columns: Columns, roles: Roles, rules: Rules) -> Contents:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from coincide import _core
 from coincide._columns.columns import MISSING, Codes, Column, encode
 from coincide._columns.containers import as_numeric
+from coincide._columns.lists import refuse_no_sets
 from coincide._columns.values import as_typed, plain, to_list
 from coincide._core.distances import Distance
 from coincide._data import distances
@@ -168,6 +169,8 @@ def as_values(option: Any) -> list[Any]:
 
 
 def _as_label(value: Any) -> Any:
+    if isinstance(value, list) and len(set(value)) < len(value):
+        refuse_no_sets([value])
     return plain(frozenset(value) if isinstance(value, list | set) else value)
 
 

@@ -34,7 +34,7 @@ def _encode_ids(ids: list[Any]) -> Column:
     elif (numbers := _core.encode.numbers_of(ids, None)) is not None:
         column = Column(*numbers.encode())
     else:
-        codes, found = _core.encode.objects_by_equality(tuple(ids))
+        codes, found, _ = _core.encode.objects_by_equality(tuple(ids))
         column = Column(codes, object_array(found))
     if column.has_missing:
         raise InputError("an item is None or NaN; give each item an id, or drop those rows")
