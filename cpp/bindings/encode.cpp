@@ -118,6 +118,7 @@ void register_arrow(py::module_& module) {
              for (const ArrowColumn& field : fields.columns) names.append(field.name());
              return py::make_tuple(names, std::move(fields));
            })
+      .def("chunk_sizes", &ArrowColumn::chunk_sizes)
       .def("numbers", &ArrowColumn::numbers)
       .def("dictionary", &ArrowColumn::dictionary)
       .def("elements", &ArrowColumn::elements)

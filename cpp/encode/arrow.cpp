@@ -130,6 +130,12 @@ void ArrowColumn::require(bool condition) const {
                    "', which cannot hold labels or ids; cast it to numbers or text");
 }
 
+std::vector<size_t> ArrowColumn::chunk_sizes() const {
+  std::vector<size_t> sizes;
+  for (const Chunk& chunk : chunks_.pieces()) sizes.push_back(chunk.size);
+  return sizes;
+}
+
 std::vector<ArrowColumn> ArrowColumn::fields() const {
   require(format() == "+s");
   std::vector<ArrowColumn> fields;

@@ -18,6 +18,7 @@ class ArrowColumn {
   std::string_view format() const { return schema_->format; }
   std::string name() const { return schema_->name ? schema_->name : ""; }
   size_t size() const { return chunks_.size(); }
+  std::vector<size_t> chunk_sizes() const;  // of those that are not empty
   bool is_dictionary() const { return schema_->dictionary; }
   bool is_ordered() const { return is_dictionary() && schema_->flags & kArrowDictionaryOrdered; }
   bool holds_numbers() const;  // or booleans, as they are stored

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NoReturn
 
-from coincide._data.build import Rules, build, check_ids, check_lists, columns_of, roles_of
+from coincide._data.build import Rules, build, check_ids, check_whole, columns_of, roles_of
 from coincide._data.questions import (
     at_level,
     check_questions,
@@ -85,7 +85,7 @@ class Study(Mapping[Any, Ratings]):
             rules = Rules(duplicates, of_question(categories, name), of_question(missing, name))
             with about(name):
                 if question is not None:
-                    check_lists(cells, names)
+                    check_whole(cells, names)
                     cells = with_numbers_restored(cells, rules)
                 questions[name] = Ratings(
                     at_level(build(cells, names, rules), of_question(levels, name))

@@ -1,13 +1,15 @@
 """Tally a Dask data frame, on a cluster or on one machine."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
-from coincide._columns.columns import example_lists
+from coincide._columns.columns import Unsettled, encode, example_lists
 from coincide._columns.frames import find_names
 from coincide._columns.lists import refuse_no_sets
+from coincide._columns.orders import merged_order, orders_error
+from coincide._columns.values import to_list
 from coincide._data.build import (
     DUPLICATES,
     Roles,
@@ -105,7 +107,10 @@ def tally(
         duplicates,
         None if categories is None else declare(categories).labels,
         None if missing is None else as_values(missing),
+        _is_ordered(frame[label].dtype),
     )
+    if rules.ordinal and categories is None:
+        rules = rules._replace(categories=_scale_of(frame[label], rules.missing or ()))
 
     # Several buckets to a partition even out the load, but parcels grow as partitions x buckets.
     npartitions = npartitions or frame.npartitions
@@ -119,7 +124,8 @@ def tally(
     if cluster is not None:
         parcels = shuffle(parcels, _send_by_cluster, roles)
     parts = [
-        dask.delayed(_tally_parcels)(p, roles, rules, condense, pool) for p in parcels.to_delayed()
+        dask.delayed(_tally_parcels)(p, roles, rules, condense, pool)
+        for p in _partitions(parcels, rules.ordinal)
     ]
     while len(parts) > 1:
         groups = (parts[first : first + _FAN_IN] for first in range(0, len(parts), _FAN_IN))
@@ -129,9 +135,37 @@ def tally(
         refuse_no_sets([members for column, members in whole.lists if column == name], name)
     total = whole.tally
     refuse_empty(total.n_labels)
-    if categories is None and dask.config.get("dataframe.convert-string", None) is not False:
+    if rules.categories is None and dask.config.get("dataframe.convert-string", None) is not False:
         _refuse_converted_labels(() if total.condensed else total.categories)
     return total
+
+
+def _is_ordered(dtype: Any) -> bool:
+    return bool(getattr(getattr(dtype, "pyarrow_dtype", dtype), "ordered", False))
+
+
+def _partitions(frame: Any, ordered: bool) -> Any:
+    """Dask reads several files as one partition, and fails if their ordered categories differ."""
+    with dask.config.set({"optimization.tune.active": False} if ordered else {}):
+        return frame.to_delayed()
+
+
+def _scale_of(labels: Any, missing: Collection[Any]) -> list[Any]:
+    """Partitions may differ in their categories, and pandas drops the order when it joins such."""
+    found = dask.compute(*map(dask.delayed(_orders_in), _partitions(labels, ordered=True)))
+    orders = [[x for x in order if x not in missing] for own in found for order in own]
+    if (scale := merged_order(orders)) is None:
+        raise orders_error("partitions", orders)
+    refuse_empty(len(scale))
+    return scale
+
+
+def _orders_in(labels: Any) -> list[list[Any]]:
+    column = encode(labels)
+    if isinstance(column, Unsettled):
+        return column.orders
+    values = to_list(column.values)
+    return [values] if column.ordered else [[value] for value in values]
 
 
 def _refuse_converted_labels(labels: Sequence[Any]) -> None:

@@ -16,6 +16,7 @@ from coincide._columns.columns import (
     concatenate,
     encode,
     example_lists,
+    is_scale,
     merge_dictionaries,
 )
 from coincide._columns.lists import refuse_no_sets
@@ -57,7 +58,7 @@ def any_cells(pieces: Sequence[Any], numbers: Numbers | None, declared: bool) ->
     def encoded(piece: Any) -> Column:
         nonlocal ordered
         column = encode(piece)
-        ordered |= column.ordered
+        ordered |= is_scale(column, declared)
         lists.extend(example_lists(column))
         return column.in_use() if declared else column
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from coincide import _core
 from coincide._columns.containers import Categorical, as_numeric, mask_of, plain_objects, unwrap
 from coincide._columns.lists import refuse_no_sets
+from coincide._columns.orders import merged_order, orders_error
 from coincide._columns.values import (
     Values,
     as_typed,
@@ -101,6 +102,39 @@ class Column:
         )
 
 
+class Unsettled(Column):
+    """An ordered column whose chunks' `orders` determine no scale, so it is held unordered."""
+
+    __slots__ = ("orders",)
+
+    def __init__(self, column: Column, orders: list[list[Any]]) -> None:
+        super().__init__(column.codes, column.dictionary)
+        self.orders = orders
+
+    def take(self, rows: NDArray[Any]) -> Column:
+        """The chunks may well settle the order of fewer labels, such as one question's."""
+        column = super().take(rows)
+        used = set(to_list(column.values))
+        return _in_order(column, [[x for x in order if x in used] for order in self.orders])
+
+
+def _in_order(column: Column, orders: list[list[Any]]) -> Column:
+    if (scale := merged_order(orders)) is None:
+        return Unsettled(column.compact(), orders)
+    code_of = {value: code for code, value in enumerate(to_list(column.values))}
+    ordered = Column(column.codes, column.dictionary, ordered=True)
+    return ordered.keep(np.array([code_of[value] for value in scale], int))
+
+
+def is_scale(column: Column, declared: bool) -> bool:
+    """Whether the labels came as an ordered type. Only `declared` categories settle any order."""
+    if type(column) is not Unsettled:
+        return column.ordered
+    if not declared:
+        raise orders_error("chunks", column.orders)
+    return True
+
+
 class FromLists(Column):
     """Sets that were written as lists, none with a repeat.
 
@@ -173,22 +207,28 @@ def concatenate(columns: Sequence[Column]) -> Column:
 def merge_dictionaries(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
     """A column of all the columns' values, and for each column its codes in that one."""
     if any(column.ordered for column in columns):
-        arrays = [column.values for column in columns]
-        scale = max((c.values.tolist() for c in columns if c.ordered), key=len)
-        position = {value: code for code, value in enumerate(scale)}
-        found = [[position.get(value, MISSING) for value in array.tolist()] for array in arrays]
-        for column, codes in zip(columns, found, strict=True):
-            if MISSING in codes or (column.ordered and codes != sorted(codes)):
-                raise InputError(
-                    "the columns' ordered categories differ; give every column the same ordered "
-                    "type, or pass plain labels with categories="
-                )
-        longest = max((c for c in columns if c.ordered), key=lambda c: c.n_values)
-        joint = Column(np.arange(len(scale), dtype=np.uint32), longest.dictionary, ordered=True)
-        return joint, [np.array(codes, np.uint32) for codes in found]
+        return _merge_ordered(columns)
     joint = _encode_joined([column.dictionary for column in columns])
     ends = accumulate((column.n_values for column in columns), initial=0)
     return joint, [joint.codes[begin:end] for begin, end in pairwise(ends)]
+
+
+def _merge_ordered(columns: Sequence[Column]) -> tuple[Column, list[Codes]]:
+    listed = [column.values.tolist() for column in columns]
+    orders = [values for values, column in zip(listed, columns, strict=True) if column.ordered]
+    scale = merged_order(orders)
+    position = {value: code for code, value in enumerate(scale or ())}
+    found = [[position.get(value, MISSING) for value in values] for values in listed]
+    if scale is None or any(MISSING in codes for codes in found):
+        raise orders_error("columns", listed, ", or pass plain labels with categories=")
+    maps = [np.array(codes, np.uint32) for codes in found]
+    longest = max((c for c in columns if c.ordered), key=lambda c: c.n_values)
+    values = longest.dictionary
+    if values.size < len(scale):
+        joint = _encode_joined([column.dictionary for column in columns])
+        places = np.unique(np.concatenate(maps), return_index=True)[1]
+        values = joint.dictionary.select(joint.codes[places])
+    return Column(np.arange(len(scale), dtype=np.uint32), values, ordered=True), maps
 
 
 def _encode_joined(dictionaries: list[Values]) -> Column:
@@ -208,12 +248,21 @@ def _encode_joined(dictionaries: list[Values]) -> Column:
     return encode(values)
 
 
-def _from_dictionary(codes: Codes, entries: Column, ordered: bool) -> Column:
-    column = Column(codes, entries.dictionary, ordered)
+def _from_dictionary(
+    codes: Codes, entries: Column, ordered: bool, sizes: Sequence[int] = ()
+) -> Column:
+    """The entries are those of several chunks end to end, if their `sizes` are given."""
+    column = Column(codes, entries.dictionary)
     if not ordered:
         return column.compact()
-    listed = entries.codes[entries.codes != MISSING]
-    return column.keep(listed[np.sort(np.unique(listed, return_index=True)[1])])
+    chunks = np.split(entries.codes, np.cumsum(sizes[:-1])) if len(sizes) > 1 else [entries.codes]
+    orders = []
+    for chunk in {chunk.tobytes(): chunk for chunk in chunks}.values():
+        listed = chunk[chunk != MISSING]
+        orders.append(listed[np.sort(np.unique(listed, return_index=True)[1])])
+    if len(orders) == 1:
+        return Column(codes, entries.dictionary, ordered=True).keep(orders[0])
+    return _in_order(column, [to_list(entries.values[order]) for order in orders])
 
 
 def _encode_objects(cells: Any) -> Column:
@@ -289,8 +338,9 @@ def _encode_array(array: NDArray[Any]) -> Column:
 def _encode_arrow(column: ArrowColumn) -> Column:
     kind = column.format
     if column.is_dictionary:
-        entries = _encode_inner(column.dictionary())
-        return _from_dictionary(column.look_up(entries.codes), entries, column.is_ordered)
+        entries = _encode_inner(listed := column.dictionary())
+        codes = column.look_up(entries.codes)
+        return _from_dictionary(codes, entries, column.is_ordered, listed.chunk_sizes())
     if kind == "n":
         return Column(np.full(len(column), MISSING, np.uint32), object_array([]))
     if kind.startswith(("+l", "+L", "+w")):

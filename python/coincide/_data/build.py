@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
-from coincide._columns.columns import MISSING, Codes, Column, FromLists
+from coincide._columns.columns import MISSING, Codes, Column, FromLists, Unsettled, is_scale
 from coincide._columns.frames import check_lengths, encode_columns, named_columns
 from coincide._columns.keys import combine
 from coincide._columns.lists import refuse_no_sets
+from coincide._columns.orders import orders_error
 from coincide._columns.times import to_times
 from coincide._columns.values import to_list
 from coincide._core.data import Dataset
@@ -33,6 +34,7 @@ class Rules(NamedTuple):
     duplicates: str = "error"
     categories: Any = None
     missing: Any = None
+    ordinal: bool = False  # the labels are of an ordered type, whatever their column now is
 
 
 class Grouped(NamedTuple):
@@ -82,14 +84,17 @@ def columns_of(data: Any, roles: Roles, whole: bool = True) -> Columns:
         check_lengths({names[0]: n_rows, time: len(columns["time"])})
     columns |= {role: read[name] for role, name in coded.items()}
     if whole:
-        check_lists(columns, roles)
+        check_whole(columns, roles)
     return columns
 
 
-def check_lists(columns: Columns, roles: Roles) -> None:
+def check_whole(columns: Columns, roles: Roles) -> None:
+    """What shows only in all of a column's rows."""
     for role, column in columns.items():
         if type(column) is FromLists:
             refuse_no_sets(column.examples(), roles.get(role))
+        elif type(column) is Unsettled and role in ("rank", "strength"):
+            raise orders_error("chunks", column.orders, otherwise="")
 
 
 def build(columns: Columns, roles: Roles, rules: Rules) -> Contents:
@@ -99,10 +104,11 @@ def build(columns: Columns, roles: Roles, rules: Rules) -> Contents:
         blanks = {"", *([] if rules.missing is None else as_values(rules.missing))}
         answers = to_list(columns["gold"].values)
         columns["gold"] = columns["gold"].recode(None if a in blanks else a for a in answers)
+    ordered = is_scale(columns["label"], rules.categories is not None) or rules.ordinal
     labels = columns.pop("label").sorted()
     items, per_item = identify_items(columns, roles)
     raters = columns.pop("rater").sorted() if "rater" in columns else None
-    contents = _assemble(items, raters, labels, columns.get("time"), rules)
+    contents = _assemble(items, raters, labels, ordered, columns.get("time"), rules)
     if "gold" in per_item:
         _check_gold(per_item["gold"], contents, roles["gold"])
     return with_item_columns(contents, per_item)
@@ -167,9 +173,14 @@ def conflict_error(example: str, n_conflicts: int) -> InputError:
 
 
 def _assemble(
-    items: Column, raters: Column | None, labels: Column, times: NDArray[Any] | None, rules: Rules
+    items: Column,
+    raters: Column | None,
+    labels: Column,
+    ordered: bool,
+    times: NDArray[Any] | None,
+    rules: Rules,
 ) -> Contents:
-    duplicates, ordered = rules.duplicates, labels.ordered
+    duplicates = rules.duplicates
     if rules.categories is not None:
         labels = labels.in_use()
     scale, code_map = resolve(
