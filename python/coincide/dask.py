@@ -182,11 +182,13 @@ def _refuse_converted_labels(labels: Sequence[Any]) -> None:
 
 def _send_by_item(rows: Any, n_buckets: int, roles: Roles, partition_info: Any = None) -> Any:
     number = partition_info["number"]
-    if gappy := {
-        role: name for role, name in roles.items() if role != "label" and rows[name].hasnans
+    if doubtful := {
+        role: name
+        for role, name in roles.items()
+        if role != "label" and (rows[name].hasnans or rows[name].dtype.kind == "f")
     }:
-        columns = columns_of(rows, gappy | {"label": roles["label"]}, whole=False)
-        try:  # here, where the row's number still means something
+        columns = columns_of(rows, doubtful | {"label": roles["label"]}, whole=False)
+        try:  # here, where the row's number and the float's size still mean something
             check_ids(columns, roles, columns["label"])
         except InputError as error:
             raise InputError(f"partition {number}: {error}") from None

@@ -180,7 +180,11 @@ def encode(data: Any) -> Column:
     column, null = plain_objects(unwrap(data)), pandas_null()
     numbers = column if type(column) is Numbers else _core.encode.numbers_of(column, null)
     if numbers is not None:
-        return Column(*numbers.encode())
+        codes, values = numbers.encode()
+        encoded = Column(codes, values)
+        if values.dtype.kind == "f":
+            encoded.dictionary.float_size = _float_size(column)
+        return encoded
     if isinstance(column, Categorical):
         entries = encode(column.categories)
         codes = _core.encode.remap(column.positions.astype(np.uint32), entries.codes)
@@ -192,6 +196,14 @@ def encode(data: Any) -> Column:
     if isinstance(column, np.ndarray) and column.dtype.kind != "O":
         return _encode_array(column)
     return _encode_objects(column)
+
+
+def _float_size(column: Any) -> int:
+    """The encoder widens every float, to 8 bytes."""
+    if isinstance(column, ArrowColumn):
+        return 4 if column.format == "f" else 8
+    is_floats = isinstance(column, np.ndarray) and column.dtype.kind == "f"
+    return min(column.itemsize, 8) if is_floats else 8
 
 
 def concatenate(columns: Sequence[Column]) -> Column:
@@ -277,9 +289,13 @@ def _encode_objects(cells: Any) -> Column:
         ) from None
     codes = _core.encode.remap(codes, plain_codes)
     if as_numeric(values) is not None:
-        return Column(codes, Values.positions(len(values))).recode(values)
-    _refuse_twins(values)
-    return Column(codes, object_array(values))
+        column = Column(codes, Values.positions(len(values))).recode(values)
+    else:
+        _refuse_twins(values)
+        column = Column(codes, object_array(values))
+    floats = (kind for kind in set(map(type, found)) if issubclass(kind, float | np.floating))
+    column.dictionary.float_size = min((min(np.dtype(f).itemsize, 8) for f in floats), default=0)
+    return column
 
 
 def _encode_lists(codes: Codes, found: list[Any], lists: Codes) -> Column:
@@ -348,7 +364,7 @@ def _encode_arrow(column: ArrowColumn) -> Column:
     if (numbers := column.numbers()) is not None:
         codes, values = numbers.encode()
         if kind == "e":
-            return Column(codes, values).recode(values.astype(np.uint16).view(np.float16).tolist())
+            return Column(codes, values).recode(values.astype(np.uint16).view(np.float16))
         return Column(
             codes, values.view(f"{'M' if kind[1] in 'sd' else 'm'}8[{_TIME_UNITS[kind[2]]}]")
         )

@@ -25,7 +25,7 @@ def object_array(values: Sequence[Any]) -> NDArray[Any]:
 class Values:
     """An array that is made only when read: millions of item ids rarely are."""
 
-    __slots__ = ("_array", "_take", "size", "sorted_text", "strings")
+    __slots__ = ("_array", "_take", "float_size", "size", "sorted_text", "strings")
 
     def __init__(self, size: int, take: Callable[[NDArray[Any] | None], NDArray[Any]]) -> None:
         self.size = size
@@ -33,6 +33,7 @@ class Values:
         self._array: NDArray[Any] | None = None
         self.strings: Strings | None = None  # the UTF-8 bytes, if they are at hand
         self.sorted_text = False
+        self.float_size = 0  # in bytes, of the floats that they were read from, if any
 
     @staticmethod
     def of(array: NDArray[Any]) -> Values:
@@ -65,7 +66,9 @@ class Values:
 
     def select(self, positions: NDArray[Any] | Values) -> Values:
         places = positions if isinstance(positions, Values) else Values.of(positions)
-        return Values(places.size, lambda p: self.take(places._take(p)))  # noqa: SLF001
+        values = Values(places.size, lambda p: self.take(places._take(p)))  # noqa: SLF001
+        values.float_size = self.float_size
+        return values
 
     def among(self, few: Iterable[Any]) -> NDArray[np.bool_]:
         """Which values equal one of a few. Millions of texts or scores need no objects for it."""

@@ -13,7 +13,7 @@ from coincide._columns.keys import combine
 from coincide._columns.lists import refuse_no_sets
 from coincide._columns.orders import orders_error
 from coincide._columns.times import to_times
-from coincide._columns.values import to_list
+from coincide._columns.values import Values, to_list
 from coincide._core.data import Dataset
 from coincide._data.contents import Contents, blank_label_notes, refuse_empty
 from coincide._data.scale import as_values, resolve
@@ -22,6 +22,8 @@ from coincide._errors import GoldError, InputError, check_choice, option
 from coincide._notes import counted, note
 
 DUPLICATES = ("error", "first", "last")
+_FLOAT_BITS = {2: 11, 4: 24, 8: 53}  # of a whole number, by the float's size
+_RESPONSE_ROLES = ("first", "second", "response", "winner")
 
 # The keys of both are item0, item1, ... and the other roles by name.
 Roles = dict[str, Hashable]  # the name of each column, as the user knows it
@@ -115,9 +117,25 @@ def build(columns: Columns, roles: Roles, rules: Rules) -> Contents:
 
 
 def check_ids(columns: Columns, roles: Roles, labels: Column) -> None:
-    for role in columns:
+    for role, column in columns.items():
         if is_id(role):
-            refuse_null_ids(columns[role], roles.get(role), labels)
+            refuse_null_ids(column, roles.get(role), labels)
+        elif role not in _RESPONSE_ROLES and not (role == "gold" and "winner" in roles):
+            continue
+        if column.dictionary.float_size:
+            _refuse_rounded_ids(column.dictionary, roles.get(role))
+
+
+def _refuse_rounded_ids(ids: Values, name: Hashable) -> None:
+    """The limit itself is refused too, since the next whole number rounds to it."""
+    bits, array = _FLOAT_BITS[ids.float_size], ids.array
+    if array.dtype == object:
+        array = np.array([value for value in array if isinstance(value, float)])
+    if len(array) and np.abs(array).max() >= 2**bits:
+        raise InputError(
+            f"column {name!r} has ids of 2**{bits} or more as {8 * ids.float_size}-bit floats, "
+            'which lose their last digits; read it as integers ("Int64" if it has gaps) or as text'
+        )
 
 
 def identify_items(columns: Columns, roles: Roles) -> tuple[Column, dict[str, Column]]:

@@ -13,7 +13,6 @@ import pandas as pd
 import pyarrow as pa
 
 from coincide._columns.columns import encode
-from coincide._errors import InputError
 from coincide._summaries.hashing import hash_rows
 
 _FEW_CATEGORIES = 256
@@ -52,12 +51,7 @@ def unpack(table: Any) -> Iterator[tuple[int, Any]]:
 
 
 def _routable(ids: Any) -> Any:
-    """Times held as objects must hash as times do, and a rounded id would part from its rows."""
-    if ids.dtype.kind == "f" and (ids.abs() > 2**53).any():
-        raise InputError(
-            f"column {ids.name!r} has ids past 2**53 as floats, which lose their last digits; "
-            'read it as integers ("Int64" if it has gaps) or as text'
-        )
+    """Times held as objects must hash as times do."""
     return ids.infer_objects() if ids.dtype == object else ids
 
 
