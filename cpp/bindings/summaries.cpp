@@ -157,6 +157,10 @@ void register_summaries(py::module_ module) {
   module.def("hash_strings", [](const Strings& strings) {
     return to_numpy(without_gil([&] { return hash_strings(strings); }));
   });
+  module.def("rehash_numerals", [](const Strings& strings, const Array<Key>& hashes) {
+    if (view(hashes).size() != strings.size()) throw py::value_error("not a hash for each string");
+    return to_numpy(without_gil([&] { return rehash_numerals(strings, view(hashes)); }));
+  });
   register_moments(module);
 }
 

@@ -69,25 +69,6 @@ void write_utf8(std::string_view cell, size_t n_bytes, char* out) {
   }
 }
 
-double plain_decimal(std::string_view text) {
-  const std::string_view digits = text.substr(text.starts_with('-'));
-  size_t n_points = 0, n_digits = 0;
-  for (const char character : digits) {
-    n_points += character == '.';
-    n_digits += character >= '0' && character <= '9';
-  }
-  if (n_points != 1 || n_digits == 0 || n_digits + 1 != digits.size()) return kUndefined;
-  double value = kUndefined;  // stays so if it is out of range
-#if defined(__cpp_lib_to_chars)
-  std::from_chars(text.data(), text.data() + text.size(), value);
-#else
-  std::istringstream stream{std::string(text)};
-  stream.imbue(std::locale::classic());
-  if (!(stream >> value)) return kUndefined;
-#endif
-  return value;
-}
-
 }  // namespace
 
 Strings copy_strings(std::span<const std::string_view> views) {
@@ -147,6 +128,25 @@ Strings to_utf8(const Strings& cells) {
   };
   return build_strings(cells.size(), n_bytes,
                        [&](size_t i, char* out) { write_utf8(cells[i], n_bytes(i), out); });
+}
+
+double plain_decimal(std::string_view text) {
+  const std::string_view digits = text.substr(text.starts_with('-'));
+  size_t n_points = 0, n_digits = 0;
+  for (const char character : digits) {
+    n_points += character == '.';
+    n_digits += character >= '0' && character <= '9';
+  }
+  if (n_points != 1 || n_digits == 0 || n_digits + 1 != digits.size()) return kUndefined;
+  double value = kUndefined;  // stays so if it is out of range
+#if defined(__cpp_lib_to_chars)
+  std::from_chars(text.data(), text.data() + text.size(), value);
+#else
+  std::istringstream stream{std::string(text)};
+  stream.imbue(std::locale::classic());
+  if (!(stream >> value)) return kUndefined;
+#endif
+  return value;
 }
 
 Buffer<double> plain_decimals(const Strings& strings) {

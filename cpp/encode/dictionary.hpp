@@ -34,6 +34,7 @@ Strings to_utf8(const Strings& cells);
 
 // The value of each string that is only digits with a point among them, after a minus sign or none;
 // NaN for any other.
+double plain_decimal(std::string_view text);
 Buffer<double> plain_decimals(const Strings& strings);
 
 }  // namespace coincide

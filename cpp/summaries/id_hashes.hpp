@@ -11,4 +11,8 @@ Buffer<Key> hash_integers(std::span<const Key> values);
 
 Buffer<Key> hash_strings(const Strings& strings);
 
+// The strings' hashes, with each number as programs write it hashed as an integer or as a double's
+// bits: 7, -7, 7.0 and 7.5, but not 007, +7 or 7.50, which may be codes.
+Buffer<Key> rehash_numerals(const Strings& strings, std::span<const Key> written);
+
 }  // namespace coincide

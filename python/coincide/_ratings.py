@@ -285,7 +285,7 @@ class Ratings:
 
         The groups of ``by=`` are kept apart, unless `pool`.
         """
-        return tally_of(self._contents.pooled(pool))
+        return tally_of(self._contents.pooled(pool), as_numbers=True)
 
     def to_long(self) -> Table:
         """One row a label, item by item.

@@ -212,7 +212,9 @@ def _tally_parcels(parcels: Any, roles: Roles, rules: Rules, condense: bool, poo
         with suppress(NoLabelsError):
             columns = columns_of(rows, roles, whole=False)
             lists = {(roles[r], each) for r in columns for each in example_lists(columns[r])}
-            part = tally_of(build(columns, roles, rules).pooled(pool), hold_ids=False)
+            part = tally_of(
+                build(columns, roles, rules).pooled(pool), hold_ids=False, as_numbers=True
+            )
             total = _combine([total, _Part(part.condense() if condense else part, lists)])
     return total
 

@@ -266,3 +266,61 @@ def test_the_hashes_in_a_process_are_bounded(monkeypatch):
     del shards
     with pytest.raises(co.InputError, match="share items"):  # there is room again
         shard_of(np.arange(20_000) * 3) + shard_of(np.append(np.arange(20_000) * 3 + 1, 300))
+
+
+def one_label_each(ids, **columns):
+    return {"item": ids, "rater": ["a"] * len(ids), "label": [1] * len(ids)} | columns
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        *[(n, str(n)) for n in (0, 1, -7, 2**53 + 1, -(2**63), 2**64 - 1, 2**100, 7.0, 7.5, -0.25)],
+        (7.0, "7"),
+        (7, "7.0"),
+        (b"a", "a"),
+        (b"7", 7),
+        ((1, "x"), ("1", "x")),
+    ],
+)
+@pytest.mark.parametrize("pickled", [False, True])
+def test_an_id_is_the_same_as_a_number_and_as_text(one, other, pickled):
+    for ids in [other], [other, "another"]:
+        tallies = [tally(one_label_each([one])), tally(one_label_each(ids))]
+        if pickled:
+            tallies = pickle.loads(pickle.dumps(tallies))
+        third = tally(one_label_each(["99"]))
+        for first, second in tallies, tallies[::-1]:
+            with pytest.raises(co.InputError, match=r"share items \(1 found"):
+                first + third + second
+        total = co.Tally.combine(tallies, assume_disjoint=True)
+        assert (total + third).n_items == len(ids) + 2
+
+
+def test_other_spellings_are_other_ids():
+    ids = [7, "07", "+7", " 7", "7.", "7.00", "7e0", "-7", 0, "-0", "", "-", ".0", "7.0.0"]
+    ids += [0.5, ".5", "0.50", "00.5", 0.1, "0.10000000000000001", str(2**64 + 7), str(7 - 2**64)]
+    assert sum(tally(one_label_each([each])) for each in ids).n_items == len(ids)
+
+
+@pytest.mark.parametrize(
+    ("options", "role"),
+    [
+        ({"cluster": "key"}, "cluster"),
+        ({"item": ["key", "label2"]}, "item"),
+        ({"item": "key", "by": "label2"}, "item"),
+    ],
+)
+def test_numbers_as_text_in_clusters_compound_ids_and_groups(options, role):
+    first, second = (
+        tally(one_label_each([item], key=[key], label2=["x"]), **options)
+        for item, key in (("a", 1), ("b", "1"))
+    )
+    with pytest.raises(co.InputError, match=f"share {role}s"):
+        first + second
+
+
+def test_one_number_among_many_texts_is_found():
+    texts = tally(one_label_each(np.arange(50_000).astype(str)))
+    with pytest.raises(co.InputError, match="1 found"):
+        texts + tally(one_label_each([*range(-50_000, 0), 123]))

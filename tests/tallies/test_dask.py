@@ -193,3 +193,17 @@ def test_lists_are_judged_over_all_the_partitions(check):
             coincide.dask.tally(frame, npartitions=20)
         tags = [pair for tag in "abcdef" for pair in (["z", tag], [tag, "z"])]
         check(pd.DataFrame(ids | {"label": tags}), 6)
+
+
+def test_ids_as_numbers_in_one_partition_and_as_text_in_another(client):
+    parts = [
+        pd.DataFrame({"item": pd.Series([kind(7)], dtype=object), "rater": rater, "label": 1})
+        for rater, kind in enumerate([int, str])
+    ]
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dd.from_delayed(list(map(dask.delayed, parts)), meta=parts[0][:0])
+        with pytest.raises(co.InputError, match="both as a number and as text"):
+            coincide.dask.tally(frame, npartitions=16)
+        texts = coincide.dask.tally(frame.partitions[1])
+    with pytest.raises(co.InputError, match="overlap"):
+        texts + co.Ratings.from_long(parts[0]).tally()

@@ -78,6 +78,22 @@ def test_stored_tallies_still_know_their_items(stored):
                 stored[name] + whole.tally()
 
 
+def test_stored_numbers_are_found_among_text(stored):
+    with pytest.raises(co.InputError, match=r"items \(4 found"):
+        stored["clusters"] + long(WORDS, str, cluster="prompt").tally()
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"), [("version2_with_numerals", [str]), ("version2_as_numbers", [str, int])]
+)
+def test_stored_numerals_are_found(name, kinds):
+    """The first file has the hashes of the text alone."""
+    tally = pickle.loads((STORED / f"{name}.pickle").read_bytes())["numerals"]
+    for kind in kinds:
+        with pytest.raises(co.InputError, match="4 found"):
+            tally + long(WORDS, kind).tally()
+
+
 @pytest.mark.parametrize("protocol", range(2, pickle.HIGHEST_PROTOCOL + 1))
 def test_round_trip(protocol, assert_same):
     days = np.array([["2020-01-01", "2020-01-02"], ["2020-01-02", "2020-01-02"]], "M8[D]")

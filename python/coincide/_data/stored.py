@@ -40,7 +40,7 @@ def reading(what: str, state: dict[str, Any], version: int) -> Iterator[None]:
         )
     try:
         yield
-    except (KeyError, TypeError, ValueError) as error:
+    except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"this stored {what} is damaged ({error}); make it again") from None
 
 

@@ -9,7 +9,7 @@ them, and a count of whole-number ids, which cannot exceed their range.
 import os
 import weakref
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from coincide._columns.values import Values
 from coincide._core.data import Dataset
 from coincide._data.contents import Contents
 from coincide._data.subsets import labelled_items
-from coincide._summaries.hashing import Hashes, chain, hash_values
+from coincide._summaries.hashing import Hashed, Hashes, chain, hash_values, on_both
 
 SAMPLE_SIZE = 1024
 MOST_HELD = 2**24  # hashes in all of a process's tallies, past which new ones keep only a sample
@@ -45,29 +45,55 @@ class IdSample(NamedTuple):
     ends: Hashes = _NO_HASHES
     span: Span | None = None
     held: tuple[Hashes, ...] = ()  # disjoint, the longest first; never stored
+    # The same with "7" taken for 7, if that changes any. Hashes cannot be converted, so the ids as
+    # written are kept too, for the stored tallies that have only those.
+    as_numbers: "IdSample | None" = None
+
+    def inexact(self) -> "IdSample":
+        """Without what the exact checks read."""
+        other = self.as_numbers and self.as_numbers.inexact()
+        return IdSample(self.smallest, self.ends, as_numbers=other)
 
 
-def sample_ids(contents: Contents, hold: bool) -> tuple[IdSample, IdSample]:
+def sample_ids(contents: Contents, hold: bool, as_numbers: bool) -> tuple[IdSample, IdSample]:
     """Samples of the items and of the clusters that have a label."""
     data, columns, ids = contents.data, contents.per_item, contents.item_ids
     if ids is None or contents.numbered:
         # Row numbers say nothing of which items these are, but adding the same ratings twice shows.
         serial = _serial_numbers.setdefault(data, np.frombuffer(os.urandom(8), np.uint64))
         return IdSample(serial), IdSample()
+
+    def sample(hashes: Hashed, span: Span | None) -> IdSample:
+        differ = as_numbers and hashes.as_numbers is not hashes.written
+        other = _sample(hashes.as_numbers, None, hold) if differ else None
+        return _sample(hashes.written, span, hold)._replace(as_numbers=other)
+
     labelled = labelled_items(contents)
-    hashes = hash_values(ids)[labelled]
+    hashes = _hashes_at(ids, labelled)
     if groups := columns.get("by"):
-        hashes = chain(hashes, hash_values(groups.dictionary)[groups.codes[labelled]])
-    items = _sample(hashes, None if groups else _span(ids, labelled), hold)
+        hashes = on_both(chain, hashes, _hashes_at(groups.dictionary, groups.codes[labelled]))
+    items = sample(hashes, None if groups else _span(ids, labelled))
     if not (clusters := columns.get("cluster")):
         return items, IdSample()
     used = _core.encode.count_codes(clusters.codes[labelled], clusters.n_values) > 0
     ids = clusters.dictionary
-    return items, _sample(hash_values(ids)[used], _span(ids, used), hold)
+    return items, sample(_hashes_at(ids, used), _span(ids, used))
+
+
+def _hashes_at(ids: Values, places: NDArray[Any]) -> Hashed:
+    return on_both(lambda hashes: hashes[places], hash_values(ids))
 
 
 def join_samples(samples: Sequence[IdSample]) -> tuple[IdSample, int]:
     """The sample of all the ids, and how many it shows to be in more than one part."""
+    joint, n_shared = _join(samples)
+    if not any(sample.as_numbers for sample in samples):
+        return joint, n_shared
+    other, n_others = _join([sample.as_numbers or sample for sample in samples])
+    return joint._replace(as_numbers=other), max(n_shared, n_others)
+
+
+def _join(samples: Sequence[IdSample]) -> tuple[IdSample, int]:
     stored = [np.union1d(sample.smallest, sample.ends) for sample in samples]
     seen = np.sort(np.concatenate([_NO_HASHES, *stored]))
     shared = [seen[1:][seen[1:] == seen[:-1]]]

@@ -28,7 +28,7 @@ def pack(rows: Any, keys: Sequence[Hashable], n_buckets: int, sender: int) -> An
     """A table of parcels. Equal keys go to one bucket, whatever type a partition gives them."""
     if not len(rows):
         return parcel_table()
-    hashes = hash_rows([encode(_routable(rows[key])) for key in keys])
+    hashes = hash_rows([encode(_routable(rows[key])) for key in keys]).as_numbers
     buckets = (hashes % np.uint64(n_buckets)).astype(np.min_scalar_type(n_buckets))
     del hashes
     order, sizes = np.argsort(buckets, kind="stable"), np.bincount(buckets)

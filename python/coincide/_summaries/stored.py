@@ -37,6 +37,8 @@ def to_plain(holdings: Holdings) -> dict[str, Any]:
     for role, sample in zip(("item", "cluster"), samples, strict=True):
         state[f"{role}_sample"] = [pack(sample.smallest), pack(sample.ends)]
         state[f"{role}_span"] = sample.span and list(sample.span)
+        if other := sample.as_numbers:
+            state[f"{role}_sample_as_numbers"] = [pack(other.smallest), pack(other.ends)]
     if contents is None:
         return state
     data, state["notes"] = contents.data, pack_notes(contents.notes)
@@ -70,7 +72,10 @@ def from_plain(state: dict[str, Any]) -> Holdings:
 def _read_sample(state: dict[str, Any], role: str) -> IdSample:
     smallest, ends = map(unpack, state[f"{role}_sample"])
     span = state.get(f"{role}_span")  # optional in version 1
-    return IdSample(smallest, ends, span and Span(*span))
+    other = None
+    if stored := state.get(f"{role}_sample_as_numbers"):
+        other = IdSample(smallest=unpack(stored[0]), ends=unpack(stored[1]))
+    return IdSample(smallest, ends, span and Span(*span), as_numbers=other)
 
 
 def _read_contents(state: dict[str, Any]) -> Contents | None:

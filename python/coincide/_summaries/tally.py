@@ -138,15 +138,18 @@ class Tally:
         self._holdings = from_plain(state)
 
 
-def tally_of(contents: Contents, *, hold_ids: bool = True) -> Tally:
-    """Parts that are disjoint by construction need not `hold_ids` for the exact check."""
+def tally_of(contents: Contents, *, hold_ids: bool = True, as_numbers: bool = False) -> Tally:
+    """Parts that are disjoint by construction need not `hold_ids` for the exact check.
+
+    `as_numbers` is for a tally that may meet one whose ids are of another type.
+    """
     contents = contents._replace(data=_core.judging.folded(contents.data) or contents.data)
-    return Tally(Holdings(add_contents([contents]), *sample_ids(contents, hold_ids)))
+    return Tally(Holdings(add_contents([contents]), *sample_ids(contents, hold_ids, as_numbers)))
 
 
 def _joint_sample(samples: Sequence[IdSample], role: str, assume_disjoint: bool) -> IdSample:
     if assume_disjoint:  # an id may then be counted twice, which the exact checks must not see
-        return join_samples([IdSample(sample.smallest, sample.ends) for sample in samples])[0]
+        return join_samples([sample.inexact() for sample in samples])[0]
     joint, n_shared = join_samples(samples)
     if n_shared:
         raise InputError(
