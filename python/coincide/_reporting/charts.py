@@ -187,4 +187,4 @@ def _count_axis(title: str, counts: Sequence[int]) -> Axis:
         return _axis(title, [0, max(6, 1.05 * max(counts))], most_steps=4)
     low, high = min(counts) / 1.3, max(counts) * 1.3
     powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
-    return Axis(title, low, high, [(10**p, f"{10**p:,}") for p in powers], logarithmic=True)
+    return Axis(title, low, high, [(10.0**p, f"{10**p:,}") for p in powers], logarithmic=True)

@@ -54,7 +54,8 @@ def _names(axis: Any, names: list[str], **style: Any) -> None:
 def _scale(axes: Any, direction: str, axis: Axis) -> None:
     axes.set(**{f"{direction}scale": "log" if axis.logarithmic else "linear"})
     getattr(axes, f"set_{direction}ticks")(*zip(*axis.ticks, strict=True), **_AS_TEXT)
-    axes.set(**{f"{direction}lim": (axis.low, axis.high), f"{direction}label": axis.title})
+    getattr(axes, f"set_{direction}label")(axis.title, **_AS_TEXT)
+    axes.set(**{f"{direction}lim": (axis.low, axis.high)})
 
 
 def _intervals(axes: Any, chart: Intervals) -> None:

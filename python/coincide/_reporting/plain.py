@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from coincide._columns.values import sort_key
+from coincide._table import cell_text
 
 Json = dict[str, Any]
 
@@ -26,3 +27,12 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         return [to_plain(each) for each in value]
     return str(value)
+
+
+def printable(value: Any) -> Any:
+    """A copy of plain values, with nothing in a text or a key that a terminal would act on."""
+    if isinstance(value, dict):
+        return {printable(key): printable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(printable, value))
+    return cell_text(value) if isinstance(value, str) and not value.isprintable() else value

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 import json
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -20,12 +21,22 @@ from coincide._files.memory import parse_size
 from coincide._files.options import RECOGNISED, ReadOptions, given
 from coincide._ratings import Ratings
 from coincide._reporting.analysis import SCHEMA, Progress, analyse
-from coincide._reporting.plain import Json
+from coincide._reporting.plain import Json, printable
 from coincide._reporting.sections import sections
 from coincide._reporting.settings import ALPHA, Settings
 from coincide._reporting.terminal import to_text
 from coincide._study import Study
 from coincide._summaries.tally import Tally
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    """A field may hold anything, so no list of exceptions would be complete."""
+    try:
+        yield
+    except Exception as error:
+        reason = printable(f"{type(error).__name__}: {error}"[:200])
+        raise InputError(f"This is not a whole report as --json writes it ({reason}).") from error
 
 
 @public
@@ -37,6 +48,7 @@ class Report:
 
     def __init__(self, document: Json) -> None:
         self._document = document
+        self._shown: Json = printable(document)  # all that is drawn comes from this
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Report:
@@ -49,20 +61,17 @@ class Report:
         >>> co.Report.from_json(saved).to_dict()["n_items"]
         100
         """
-        try:
+        with _refusing_damage():
             document = json.loads(text)
-            if (schema := document["schema"]) <= SCHEMA:
-                to_text(document, 100)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise InputError(
-                f"This is not a whole report as --json writes it ({type(error).__name__}: {error})."
-            ) from None
-        if schema > SCHEMA:
-            raise InputError(
-                f"The report has schema {schema}, and this release reads up to {SCHEMA}. Upgrade "
-                "coincide to open it."
-            )
-        return cls(document)
+            if not (schema := document["schema"]) > SCHEMA:
+                # Whatever was edited, a report that opens can be shown in each of its forms.
+                opened = cls(document)
+                _ = opened.to_text(), opened.to_html(), opened.to_json(), opened.passed
+                return opened
+        raise InputError(
+            f"The report has schema {schema}, and this release reads up to {SCHEMA}. Upgrade "
+            "coincide to open it."
+        )
 
     @property
     def passed(self) -> bool | None:
@@ -78,27 +87,27 @@ class Report:
         return json.dumps(self._document, indent=2, allow_nan=False)
 
     def to_text(self, width: int = 100) -> str:
-        return to_text(self._document, width)
+        return to_text(self._shown, width)
 
     def to_html(self) -> str:
         """One page that needs no script and no network. It is ASCII, so any encoding will do."""
         from coincide._reporting.page import to_page
 
-        return to_page(self._document)
+        return to_page(self._shown)
 
     def figures(self) -> dict[str, Any]:
         """The page's charts as matplotlib figures, by name. Needs ``coincide[plot]``."""
         from coincide._reporting.figures import draw
 
-        reports = {"": self._document} | {
-            f"{q}/": own for q, own in self._document.get("questions", {}).items()
-        }
-        return {
-            prefix + part.key: draw(part.chart)
-            for prefix, own in reports.items()
-            for part in sections(own)
-            if part.chart
-        }
+        asked = self._document.get("questions", {})
+        reports = {"": self._shown} | {f"{q}/": printable(own) for q, own in asked.items()}
+        with _refusing_damage():  # matplotlib is too slow to try on opening
+            return {
+                prefix + part.key: draw(part.chart)
+                for prefix, own in reports.items()
+                for part in sections(own)
+                if part.chart
+            }
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -106,7 +115,7 @@ class Report:
     def _repr_html_(self) -> str:
         from coincide._reporting.page import to_fragment
 
-        return to_fragment(self._document)
+        return to_fragment(self._shown)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Report.from_json, (self.to_json(),)

@@ -8,7 +8,6 @@ from coincide._reporting.layout import Grid, Section
 from coincide._reporting.plain import Json
 from coincide._reporting.settings import ALPHA
 from coincide._reporting.wording import count, interval, name, number, percent
-from coincide._table import cell_text
 
 _SCALE_CREDITS = {
     "krippendorff": "Krippendorff",
@@ -33,7 +32,7 @@ def sections(document: Json) -> list[Section]:
         "items": label_sections.items,
     }
     found = [build(document[key], document) for key, build in optional.items() if document[key]]
-    notes = Section("notes", "Notes", notes=[cell_text(note) for note in document["notes"]])
+    notes = Section("notes", "Notes", notes=document["notes"])
     return [_agreement(document), *filter(None, found), *[notes] * bool(notes.notes)]
 
 
@@ -85,7 +84,7 @@ def _remarks(coefficients: Json) -> list[str]:
     remarks: dict[str, str] = {}
     for row in (coefficients[ALPHA], *coefficients.values()):
         for note, kind in zip(row["notes"], row.get("note_kinds", row["notes"]), strict=True):
-            remarks.setdefault(kind if kind == "skewed" else note, cell_text(note))
+            remarks.setdefault(kind if kind == "skewed" else note, note)
     return list(remarks.values())
 
 
@@ -110,7 +109,7 @@ def _questions(document: Json) -> Section:
     said: dict[str, list[str]] = {}
     for question, row in described.items():
         for note in dict.fromkeys((*row["notes"], *reports[question]["notes"])):
-            said.setdefault(cell_text(note), []).append(name(question))
+            said.setdefault(note, []).append(name(question))
     title = name(next(iter(described.values()))["title"])
     return Section(
         "questions",
@@ -139,7 +138,7 @@ def _groups(found: Json, document: Json) -> Section:
         "Groups",
         f"{wording.title(coefficient)} in {count(len(rows), 'group')}, lowest first",
         Grid(header, rows, range(1, 4)),
-        [cell_text(note) for note in found["notes"] if note not in coefficient["notes"]],
+        [note for note in found["notes"] if note not in coefficient["notes"]],
         chart=charts.groups(lowest_first, coefficient),
         terminal_rows=8,
     )
@@ -178,7 +177,7 @@ def _judges(found: Json, document: Json) -> Section:
         Grid(header, rows, range(1, 8)) if rows else None,
         [
             f"{wording.title(pooled)} is {wording.estimate(pooled)} with them pooled in.",
-            *map(cell_text, found["notes"]),
+            *found["notes"],
         ],
         charts.judges(found["rows"]),
         "An interval left of 0 shows less agreement with people than they have with each other.",
@@ -221,7 +220,7 @@ def _raters(found: Json, document: Json) -> Section | None:
             f"{row['n_labels']:,}",
             *(number(row[key]) for key in ("agreement", "kappa", "alpha_without")),
             *[percent(row["gold_accuracy"]) if exact else number(row["gold_kappa"])] * gold,
-            cell_text(row["reason"] or ""),
+            row["reason"] or "",
         ]
         for row in weakest
     ]
@@ -235,7 +234,7 @@ def _raters(found: Json, document: Json) -> Section | None:
         "Weakest raters",
         f"{found['n_flagged']:,} of {found['n_raters']:,} flagged",
         Grid(header, rows, range(1, 5 + gold - summed)),
-        [cell_text(note) for note in found["notes"]],
+        found["notes"],
         chart=charts.raters(found),
         caption="Diamonds are flagged raters: further below the rest than chance explains. "
         * bool(found["n_flagged"])
@@ -256,7 +255,7 @@ def _drift(found: Json, document: Json) -> Section:
         "drift",
         "Drift",
         f"agreement fell for {who}" if who else "no clear fall in agreement",
-        notes=[cell_text(note) for note in found["notes"] if note not in said],
+        notes=[note for note in found["notes"] if note not in said],
         chart=charts.drift(found),
         caption=f"Windows of {name(found['window'])}." + " Diamonds mark the fall." * bool(pool),
     )
