@@ -6,6 +6,7 @@ No frame library is imported: each is recognised by what its objects offer.
 
 import sys
 from collections.abc import Iterable, Mapping, Set
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,17 +19,23 @@ from coincide._errors import InputError
 
 
 class Categorical:
-    """A pandas categorical: -1 among the positions is a missing cell."""
+    """As in pandas, -1 among the positions is a missing cell."""
 
-    def __init__(self, array: Any) -> None:
-        self.positions: NDArray[Any] = array.codes
-        self.categories, self.ordered = array.categories, array.ordered
+    def __init__(self, positions: NDArray[Any], categories: Any, ordered: bool) -> None:
+        self.positions, self.categories, self.ordered = positions, categories, ordered
 
     def __len__(self) -> int:
         return len(self.positions)
 
 
 _READY = (list, tuple, ArrowColumn, Categorical, Numbers)
+# The polars release from which each type reaches Arrow intact. Earlier ones raise or abort the
+# process, drop an Enum's order, or misplace the rows of a sliced Array.
+_EXPORTED_SINCE = {
+    (1, 33): ("Categorical", "Date", "Datetime", "Duration", "Time", "Decimal", "List"),
+    (1, 41): ("Enum",),
+    (1, 43): ("Array",),
+}
 
 
 def is_pandas(data: object, *classes: str) -> bool:
@@ -62,8 +69,8 @@ def unwrap(data: Any) -> Any:
             )
         if hasattr(dtype, "na_value"):
             return _extension(data)
-        if str(dtype) == "Object":  # polars exports these as raw pointers
-            return data.to_list()
+        if hasattr(data, "to_physical"):
+            return _polars(data, dtype)
     if not is_pandas(data, "DataFrame") and (column := from_arrow(data)) is not None:
         return column
     if hasattr(data, "__array__"):
@@ -75,7 +82,7 @@ def unwrap(data: Any) -> Any:
 
 def _extension(array: Any) -> Any:
     if hasattr(array, "codes"):
-        return Categorical(array)
+        return Categorical(array.codes, array.categories, array.ordered)
     if getattr(array.dtype, "storage", None) == "pyarrow":
         return from_arrow(array.__arrow_array__())
     if getattr(array.dtype, "tz", None) is not None:
@@ -86,6 +93,33 @@ def _extension(array: Any) -> Any:
             return array.to_numpy(numpy_dtype)
         return np.ma.MaskedArray(array.to_numpy(numpy_dtype, na_value=0), gaps)
     return np.asarray(array, dtype=object)
+
+
+@cache
+def polars_misexports() -> frozenset[type]:
+    polars = sys.modules["polars"]
+    release = tuple(map(int, polars.__version__.split(".")[:2]))
+    kinds = [kind for since, names in _EXPORTED_SINCE.items() if release < since for kind in names]
+    return frozenset(getattr(polars, kind) for kind in ("Object", *kinds))  # that, as raw pointers
+
+
+def _polars(series: Any, dtype: Any) -> Any:
+    kind = dtype.base_type().__name__
+    held = dtype.inner if kind == "List" else dtype
+    if held.base_type() not in polars_misexports() and (column := from_arrow(series)) is not None:
+        return column
+    if kind == "Enum":
+        positions = series.to_physical().cast(int).fill_null(-1).to_numpy()
+        return Categorical(positions, dtype.categories, ordered=True)
+    if kind == "Categorical":
+        return unwrap(series.cast(str))
+    if dtype.is_temporal():
+        unit = getattr(dtype, "time_unit", "D" if kind == "Date" else "ns")
+        ticks = series.to_physical().cast(int).fill_null(-(2**63)).to_numpy()  # NaT
+        return ticks.view(f"{'M' if kind.startswith('Date') else 'm'}8[{unit}]")
+    if dtype.is_integer() or dtype.is_float():  # with nulls, numpy would get rounded floats
+        return np.ma.MaskedArray(series.fill_null(0).to_numpy(), series.is_null().to_numpy())
+    return series.to_list()
 
 
 def as_numeric(column: Any) -> Numbers | None:

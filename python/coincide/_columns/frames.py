@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.columns import Column, encode
-from coincide._columns.containers import as_numeric, from_arrow, is_pandas
+from coincide._columns.containers import as_numeric, from_arrow, is_pandas, polars_misexports
 from coincide._errors import InputError, listing
 
 _ITEM_NAMES, _RATER_NAMES = (
@@ -92,7 +92,8 @@ def _exports_whole(frame: Any) -> bool:
     return (
         _is_polars(frame)
         and frame.height <= _FEW_ROWS
-        and sys.modules["polars"].Object not in set(map(type, frame.dtypes))
+        and hasattr(frame, "__arrow_c_stream__")
+        and polars_misexports().isdisjoint([dtype.base_type() for dtype in frame.dtypes])
     )
 
 
