@@ -1,10 +1,12 @@
 import importlib
 import inspect
 import pickle
+from importlib import metadata
 
 import pytest
 
 import coincide as co
+from coincide.compat import _patching
 from coincide.compat._peers import BORROWED, TARGETS
 
 PLACES = [
@@ -53,6 +55,42 @@ def test_signatures(module, library, name):
     for pair in pairs:
         assert parameters(pair[0]) == parameters(pair[1])
     assert pickle.loads(pickle.dumps(ours)) is ours
+
+
+@pytest.mark.parametrize(
+    ("package", "version", "left"),
+    [
+        ("pingouin", "0.5.5", {"pingouin"}),
+        ("pingouin", "0.6.0", {"pingouin"}),
+        ("pingouin", "0.6.1", set()),
+        ("pingouin", "0.7.12.dev0", set()),
+        ("pingouin", "0.10.0", {"pingouin"}),
+        ("pingouin", None, {"pingouin"}),
+        ("scikit-learn", "1.8.0", {"sklearn"}),
+        ("statsmodels", "0.13.5", {"statsmodels"}),
+        ("krippendorff", "0.5.2", {"krippendorff"}),
+        ("crowd-kit", "1.1.0", {"crowdkit"}),
+        ("nltk", "3.9.1", {"nltk", "crowdkit"}),
+    ],
+)
+def test_only_matched_releases_are_patched(monkeypatch, request, recwarn, package, version, left):
+    def installed(name, real=metadata.version):
+        if name == package and version is None:
+            raise metadata.PackageNotFoundError(name)
+        return version if name == package else real(name)
+
+    places = [(pytest.importorskip(module), library, name) for module, library, name in PLACES]
+    monkeypatch.setattr(metadata, "version", installed)
+    _patching._is_matched.cache_clear()
+    request.addfinalizer(_patching._is_matched.cache_clear)
+    recwarn.clear()
+    co.patch()
+    co.patch()
+    for peer, library, name in places:
+        assert (getattr(peer, name) is adapter_for(library, name)) == (library not in left)
+    assert len(recwarn) == len(left)
+    for warning in recwarn:
+        assert f"{package} is {version or 'of an unknown release'}, and" in str(warning.message)
 
 
 def test_with_blocks_nest_and_survive_errors():

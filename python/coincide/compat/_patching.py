@@ -1,13 +1,16 @@
 """Putting the adapters in the peers' modules, now or when those are imported."""
 
 import importlib
+import re
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any
 
-from coincide.compat._peers import BORROWED, TARGETS, displaced
+from coincide.compat._peers import BORROWED, MATCHED, TARGETS, displaced
 
 
 def _names_in(module: ModuleType, name: str) -> Iterator[tuple[str, str]]:
@@ -16,8 +19,35 @@ def _names_in(module: ModuleType, name: str) -> Iterator[tuple[str, str]]:
         yield from ((library, attribute) for attribute in names if attribute in vars(module))
 
 
+def _release(version: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", version)[:3]))
+
+
+@cache
+def _is_matched(library: str) -> bool:
+    """Warns of a library that is not, once."""
+    from importlib import metadata  # slow to import
+
+    for package, (first, last) in MATCHED[library].items():
+        try:
+            version = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            version = "of an unknown release"
+        found, end = _release(version), _release(last)
+        if found < _release(first) or found[: len(end)] > end:
+            warnings.warn(
+                f"coincide leaves {library} unpatched, with its own results and speed: {package} "
+                f"is {version}, and the replacement matches {first} to {last}.x",
+                stacklevel=1,  # the caller may be an import
+            )
+            return False
+    return True
+
+
 def _replace(module: ModuleType, module_name: str) -> None:
     for library, name in _names_in(module, module_name):
+        if not _is_matched(library):
+            continue
         adapter = getattr(importlib.import_module(f"coincide.compat.{library}"), name)
         found = getattr(module, name)
         if found is adapter:
@@ -100,6 +130,7 @@ def patch() -> Patch:
 
     Libraries that are loaded are patched now, and the others if they are ever imported. A name
     that was already bound by ``from library import name`` keeps the original, so patch first.
+    A release that the replacement does not match is left as it is, with a warning.
 
     Returns
     -------

@@ -31,6 +31,18 @@ TARGETS: dict[str, tuple[str, tuple[str, ...]]] = {
 # crowd-kit binds NLTK's class when it is imported, and its own function calls it by that name.
 BORROWED = {"crowdkit.metrics.data._classification": ("nltk", ("AnnotationTask",))}
 
+# The first and the last release that an adapter matches, for each package behind its original. The
+# last stands for all that begin with it.
+_NLTK = {"nltk": ("3.10.4", "3.10")}
+MATCHED: dict[str, dict[str, tuple[str, str]]] = {
+    "sklearn": {"scikit-learn": ("1.9", "1.9")},
+    "statsmodels": {"statsmodels": ("0.14", "0.15")},
+    "krippendorff": {"krippendorff": ("0.7", "0.9")},
+    "nltk": _NLTK,
+    "pingouin": {"pingouin": ("0.6.1", "0.7")},
+    "crowdkit": {"crowd-kit": ("1.2", "1.4"), **_NLTK},
+}
+
 # (library, name) -> what a patch displaced.
 displaced: dict[tuple[str, str], Any] = {}
 
