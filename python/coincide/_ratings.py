@@ -58,7 +58,7 @@ class Ratings:
 
         Parameters
         ----------
-        data : pandas, polars, pyarrow or DuckDB table, or dict of columns
+        data : pandas, polars, pyarrow or DuckDB table, Hugging Face Dataset, or dict of columns
         item : column name, or a list of them
         rater : column name, or None if the raters are anonymous
         label : column name
@@ -171,7 +171,7 @@ class Ratings:
 
         Parameters
         ----------
-        data : pandas, polars, pyarrow or DuckDB table, or dict of columns
+        data : pandas, polars, pyarrow or DuckDB table, Hugging Face Dataset, or dict of columns
         item : column name, or a list of them
             The prompt.
         rater : column name, or None if the raters are anonymous

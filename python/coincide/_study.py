@@ -56,7 +56,7 @@ class Study(Mapping[Any, Ratings]):
 
         Parameters
         ----------
-        data : pandas, polars, pyarrow or DuckDB table, or dict of columns
+        data : pandas, polars, pyarrow or DuckDB table, Hugging Face Dataset, or dict of columns
         labels : list of column names
             One for each question, which takes its name.
         question, label : column name

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide import _core
+from coincide._columns.hugging_face import dataset_column, is_dataset_column
 from coincide._columns.values import pandas_null
 from coincide._core.encode import ArrowColumn, Numbers
 from coincide._errors import InputError
@@ -73,6 +74,8 @@ def unwrap(data: Any) -> Any:
             return _polars(data, dtype)
     if not is_pandas(data, "DataFrame") and (column := from_arrow(data)) is not None:
         return column
+    if is_dataset_column(data):
+        return unwrap(dataset_column(data.source, data.column_name))
     if hasattr(data, "__array__"):
         return unwrap(np.asarray(data))
     if isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping | Set):

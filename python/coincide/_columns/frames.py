@@ -1,4 +1,4 @@
-"""Named columns out of pandas, polars, Arrow and DuckDB tables and dicts."""
+"""Named columns out of pandas, polars, Arrow, DuckDB and Hugging Face tables, and dicts."""
 
 import sys
 from collections import Counter
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from coincide._columns.columns import Column, encode
 from coincide._columns.containers import as_numeric, from_arrow, is_pandas, polars_misexports
+from coincide._columns.hugging_face import dataset_column, is_dataset, visible_names
 from coincide._errors import InputError, listing
 
 _ITEM_NAMES, _RATER_NAMES = (
@@ -24,7 +25,10 @@ _SHORT_COLUMN = 250  # cells, whose copy is smaller than the column's descriptio
 
 def is_frame(data: object) -> bool:
     return not isinstance(data, (np.ndarray, list, tuple)) and (
-        hasattr(data, "__arrow_c_stream__") or isinstance(data, Mapping) or hasattr(data, "columns")
+        hasattr(data, "__arrow_c_stream__")
+        or isinstance(data, Mapping)
+        or hasattr(data, "columns")
+        or is_dataset(data)
     )
 
 
@@ -51,6 +55,9 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> tuple[
         present = data.columns.tolist()
         places = range(len(present)) if names is None else find_names(present, names)
         return names or present, [pandas_column(data, place) for place in places]
+    if is_dataset(data):
+        find_names(present := visible_names(data), names or [])
+        return names or present, [dataset_column(data, name) for name in names or present]
     if isinstance(data, Mapping):
         if names is not None:
             find_names(list(data), names)
@@ -70,8 +77,8 @@ def named_columns(data: Any, wanted: Iterable[Hashable] | None = None) -> tuple[
     table = from_arrow(data)
     if table is None or table.format != "+s":
         raise InputError(
-            "expected a pandas, polars, pyarrow or DuckDB table, or a dict of columns, not "
-            f"{type(data).__name__}"
+            "expected a pandas, polars, pyarrow or DuckDB table, a Hugging Face Dataset, or a dict "
+            f"of columns, not {type(data).__name__}"
         )
     present, fields = table.fields()
     if names is None:
