@@ -200,10 +200,9 @@ def encode(data: Any) -> Column:
 
 def _float_size(column: Any) -> int:
     """The encoder widens every float, to 8 bytes."""
-    if isinstance(column, ArrowColumn):
-        return 4 if column.format == "f" else 8
-    is_floats = isinstance(column, np.ndarray) and column.dtype.kind == "f"
-    return min(column.itemsize, 8) if is_floats else 8
+    if isinstance(column, np.ndarray):
+        return size if (size := column.itemsize) < 8 and column.dtype.kind == "f" else 8
+    return 4 if type(column) is ArrowColumn and column.format == "f" else 8
 
 
 def concatenate(columns: Sequence[Column]) -> Column:
@@ -306,7 +305,8 @@ def _encode_lists(codes: Codes, found: list[Any], lists: Codes) -> Column:
 
     cells = object_array(found)
     lengths = np.fromiter(map(len, cells[lists]), int, len(lists))
-    cells[lists] = np.fromiter(map(frozenset, cells[lists]), object, len(lists))
+    known: dict[Any, Any] = {}  # one object a set, or those of all its orders would stay alive
+    cells[lists] = object_array([known.setdefault(s, s) for s in map(frozenset, cells[lists])])
     sets = _encode_objects(cells)
     sizes = np.array([len(x) if isinstance(x, frozenset) else 0 for x in sets.values])
     refuse_no_sets(members(lists[sizes[sets.codes[lists]] < lengths][:1]))
