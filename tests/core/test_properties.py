@@ -76,7 +76,7 @@ def test_alpha_on_continuous_scores(level):
     assert_exact("krippendorff_alpha", wide(rows), rows, level)
 
 
-@pytest.mark.parametrize("container", [frozenset, set, sorted, lambda s: [*s, *s][::-1]])
+@pytest.mark.parametrize("container", [frozenset, set, sorted, lambda s: sorted(s)[::-1]])
 @pytest.mark.parametrize("level", ["masi", "jaccard", "nominal"])
 def test_alpha_on_sets(level, container):
     labels = [frozenset(text) for text in ("", "a", "b", "ab", "bc", "abc", "cd", "abcd")]
