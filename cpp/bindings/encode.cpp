@@ -3,6 +3,7 @@
 #include "encode/arrow_export.hpp"
 #include "encode/bytes.hpp"
 #include "encode/codes.hpp"
+#include "encode/summary_lines.hpp"
 
 namespace coincide::bindings {
 namespace {
@@ -41,7 +42,26 @@ py::capsule to_stream(std::shared_ptr<ArrowNode> batch) {
 }
 
 void register_bytes(py::module_& module) {
+  module.def("summary_suspects", [](py::handle cells, const Array<double>& values, size_t n_lines,
+                                    size_t length, size_t step, size_t along) {
+    const auto among = [&](auto code_at) {
+      return summary_suspects(n_lines, length, [&](size_t line, size_t at) {
+        const Code code = code_at(line * step + at * along);
+        return code < view(values).size() ? view(values)[code] : std::nan("");
+      });
+    };
+    if (py::isinstance<Bytes>(cells)) return among(CodeAt(cells.cast<const Bytes&>()));
+    const auto codes = cells.cast<Array<Code>>();
+    return among([&](size_t at) { return at < view(codes).size() ? view(codes)[at] : kMissing; });
+  });
   py::classh<Bytes>(module, "Bytes")
+      .def("codes",
+           [](const Bytes& bytes, size_t start, size_t step, size_t n) {
+             const CodeAt code_at(bytes);
+             Buffer<Code> codes(n);
+             for (size_t i = 0; i < n; ++i) codes[i] = code_at(start + i * step);
+             return to_numpy(std::move(codes));
+           })
       .def_static("from_codes", [](const Array<Code>& codes) { return narrow(view(codes)); })
       .def_static("join", [](const std::vector<const Bytes*>& pieces,
                              const std::vector<Array<Code>>& maps) {

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ _ITEM_NAMES, _RATER_NAMES = (
     {name + suffix for name in names for suffix in ("", "_id", "id")}
     for names in (("item", "task", "unit", "subject"), ("rater", "worker", "annotator", "coder"))
 )
-_ID_NAMES = {"", "id", "index", "unnamed: 0"} | _ITEM_NAMES | _RATER_NAMES
+_ID_NAMES = {"", "id", "index", "unnamed: 0", "__index_level_0__"} | _ITEM_NAMES | _RATER_NAMES
 _FEW_ROWS = 10_000
 _FEW_COLUMNS = 100  # past these, taking columns one by one is slower than all at once
 _SHORT_COLUMN = 250  # cells, whose copy is smaller than the column's description in Arrow
@@ -180,19 +180,20 @@ def refuse_long_frame(names: Iterable[Any]) -> None:
         )
 
 
-def refuse_id_column(name: object, lines: list[Any]) -> None:
-    """A first column of ids would pass for one more rater or category, and still give a number.
+def refuse_id_column(names: Sequence[Any], lines: list[Any]) -> None:
+    """Ids that show by their name, or as the first column's texts, even in a few rows.
 
-    If that column has to be encoded, the result takes its place in `lines`.
+    If a column has to be encoded, the result takes its place in `lines`.
     """
-    named_like_ids = isinstance(name, str) and name.lower() in _ID_NAMES
-    if len(lines) < 2 or not (named_like_ids or as_numeric(lines[0]) is None):
-        return
-    column = lines[0] = encode(lines[0])
-    if (2 if named_like_ids else 5) < len(column) == column.n_values:
-        text = column.values.dtype == object
-        if named_like_ids or (text and set(column.values).isdisjoint(encode(lines[1]).values)):
-            raise InputError(
-                f"column {name!r} looks like ids, not ratings; drop it or make it the index "
-                "(if it does hold ratings, move it from the first place)"
-            )
+    for place, name in enumerate(names if len(lines) > 1 else ()):
+        is_named = isinstance(name, str) and name.lower() in _ID_NAMES
+        if not (is_named or (place == 0 and as_numeric(lines[0]) is None)):
+            continue
+        column = lines[place] = encode(lines[place])
+        if (2 if is_named else 5) < len(column) == column.n_values:
+            text = column.values.dtype == object
+            if is_named or (text and set(column.values).isdisjoint(encode(lines[1]).values)):
+                raise InputError(
+                    f"column {name!r} looks like ids, not ratings; drop it or make it the index "
+                    "(if it does hold ratings, rename it or move it from the first place)"
+                )

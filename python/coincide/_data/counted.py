@@ -19,6 +19,7 @@ from coincide._columns.frames import (
 from coincide._columns.values import Values, pandas_null, to_list
 from coincide._core.data import Dataset
 from coincide._data.contents import Contents, refuse_empty
+from coincide._data.grids import check_counts
 from coincide._data.scale import LabelScale, declare, resolve
 from coincide._data.wide import grid_cells
 from coincide._errors import InputError, listing
@@ -28,6 +29,7 @@ _MAX_TABLE_SIDE = 10_000
 
 def read_counts(counts: Any, categories: Any) -> Contents:
     matrix, names = _matrix(counts)
+    _check(counts, matrix, names, categories, False)
     scale, (codes,) = _scale([names], matrix.shape[1], categories)
     if codes is not None:
         matrix = _place_columns(matrix, codes, scale.size)
@@ -40,6 +42,7 @@ def read_counts(counts: Any, categories: Any) -> Contents:
 
 def read_table(table: Any, categories: Any) -> Contents:
     matrix, names = _matrix(table)
+    _check(table, matrix, names, categories, True)
     row_names = names
     if is_pandas(table, "DataFrame") and not _rows_are_unlabelled(table):
         row_names = encode(table.index)
@@ -52,7 +55,6 @@ def read_table(table: Any, categories: Any) -> Contents:
     if scale.size > _MAX_TABLE_SIDE:
         raise InputError("a contingency table is limited to 10,000 categories; pass the labels")
     if rows is not None and columns is not None:
-        _refuse_margins(matrix, names)
         matrix = _place_columns(_place_columns(matrix, columns, scale.size).T, rows, scale.size).T
     data = Dataset.from_table(array_numbers(matrix.ravel()), scale.size)
     refuse_empty(data.totals()[1])
@@ -77,7 +79,7 @@ def _matrix(data: Any) -> tuple[NDArray[Any], Column | None]:
         labels, columns = named_columns(data)
         refuse_empty(len(columns))
         pieces = list(map(unwrap, columns))
-        refuse_id_column(labels[0], list(pieces))
+        refuse_id_column(labels, list(pieces))
         names = encode(data.columns if is_pandas(data, "DataFrame") else labels)
         shape, row_major = (len(pieces[0]), len(pieces)), False
     else:
@@ -132,12 +134,18 @@ def _place_columns(matrix: NDArray[Any], codes: Codes, width: int) -> NDArray[An
     return placed
 
 
-def _refuse_margins(matrix: NDArray[Any], names: Column | None) -> None:
-    last = None if names is None else names.dictionary[names.codes[-1]]
-    if (
-        str(last).lower() in ("all", "total", "sum")
-        and (matrix[:, :-1].sum(1) == matrix[:, -1]).all()
-    ):
-        raise InputError(
-            f"column {last!r} holds the row totals; pass the table without its margins"
+def _check(
+    data: Any, matrix: NDArray[Any], names: Column | None, categories: Any, is_table: bool
+) -> None:
+    if categories is None:
+        rows = (
+            Values(len(matrix), lambda p: data.index.to_numpy()[p])
+            if is_pandas(data, "DataFrame")
+            else Values.positions(len(matrix))
         )
+        columns = (
+            Values.positions(matrix.shape[1])
+            if names is None
+            else names.dictionary.select(names.codes)
+        )
+        check_counts(matrix, (rows, columns), is_table)

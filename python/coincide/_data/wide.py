@@ -23,6 +23,7 @@ from coincide._columns.values import Values, object_array, pandas_null
 from coincide._core.data import Dataset
 from coincide._core.encode import ArrowFields, Bytes
 from coincide._data.contents import Contents, blank_label_notes, refuse_empty
+from coincide._data.grids import check_labels, check_last_rater
 from coincide._data.scale import resolve
 from coincide._errors import InputError, check_choice
 
@@ -37,6 +38,10 @@ def read_wide(data: Any, rows: str, categories: Any, missing: Any) -> Contents:
         refuse_empty(n_rows * n_columns)
         cells = encode_cells(pieces, categories is not None, nested=pieces is data)
         row_ids, column_ids, numbered = Values.positions(n_rows), Values.positions(n_columns), True
+    if categories is None:
+        check_labels(*cells[:2], (row_ids, column_ids), row_major, rows == "items")
+        if rows == "items" and is_frame(data):
+            check_last_rater(*cells[:2], (row_ids, column_ids), row_major)
     if rows == "items":
         return _build(cells, row_ids, column_ids, row_major, categories, missing, numbered)
     return _build(cells, column_ids, row_ids, not row_major, categories, missing, numbered)
@@ -99,7 +104,7 @@ def _frame_cells(frame: Any, declared: bool) -> tuple[Cells, bool, Values, Value
         refuse_empty(array.size)
         names = frame.columns
         refuse_long_frame(names[:100])
-        refuse_id_column(names[0], list(array.T[:2]))
+        refuse_id_column(names[:2], list(array.T[:2]))
         pieces, (n_rows, _), row_major = grid_cells(array)
         cells = encode_cells(pieces, declared)
     if is_pandas(frame, "DataFrame"):
@@ -123,7 +128,7 @@ def _column_cells(names: list[Any], lines: Any, declared: bool) -> tuple[Cells, 
     cells = plain_cells(lines, numbers)
     if cells is None or len(cells[1]) >= n_rows:  # with fewer values, no column is all different
         lines = list(lines)
-        refuse_id_column(names[0], lines)
+        refuse_id_column(names, lines)
     return cells or any_cells(lines, numbers, declared), n_rows
 
 
