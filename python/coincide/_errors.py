@@ -1,15 +1,24 @@
 """What coincide raises and warns with, and how messages name values and options."""
 
+import re
 import shlex
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 _Class = TypeVar("_Class", bound=type)
-_LIST_FLAGS = ("item", "label", "rater_columns", "categories", "missing")  # split at commas
+_LIST_FLAGS = (
+    "item",
+    "label",
+    "rater_columns",
+    "categories",
+    "missing",
+    "unnest",
+    "responses",
+)  # split at commas
 
 
 def public(cls: _Class) -> _Class:
@@ -31,11 +40,23 @@ class GoldError(InputError):
     """The gold column cannot be one."""
 
 
-class CellError(InputError):
+class Doubt(InputError):
+    """The data can be read in several ways. Each of the `answers` is options that settle it."""
+
+    def __init__(self, message: str, answers: Iterable[Mapping[str, Any]] = ()) -> None:
+        super().__init__(message)
+        self.answers = list(answers)
+
+
+class ConflictError(Doubt):
+    """A rater gave one item two labels."""
+
+
+class CellError(Doubt):
     """A cell that cannot be read as it stands. Whoever knows the rows adds the place."""
 
-    def __init__(self, message: str, cell: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, message: str, cell: str = "", *answers: Mapping[str, Any]) -> None:
+        super().__init__(message, answers)
         self.cell = cell
 
 
@@ -58,15 +79,25 @@ def listed(values: Iterable[object], most: int = 12) -> str:
 
 def option(name: str, value: object = ...) -> str:
     """An option as both the keyword and the flag, such as ``label='a' (--label a)``."""
-    flag = "--" + name.replace("_", "-")
     if value is ...:
-        return f"{name}= ({flag})"
-    if value is True:
-        return f"{name}=True ({flag})"
-    text = repr(str(value))[1:-1]
-    if name in _LIST_FLAGS and "," in text:
-        text = '"' + text.replace('"', '""') + '"'
-    return f"{name}={value!r} ({flag} {shlex.quote(text)})"
+        return f"{name}= ({flags(name, True)[0]})"
+    words = (repr(word)[1:-1] if not word.isprintable() else word for word in flags(name, value))
+    return f"{name}={value!r} ({shlex.join(words)})"
+
+
+def flags(name: str, value: object) -> list[str]:
+    """A keyword as words of the command."""
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return [f"--{flag}" if value else f"--no-{flag}"]
+    if isinstance(value, Mapping):
+        own = "level" if name == "levels" else name
+        return [word for pair in value.items() for word in flags(own, "=".join(pair))]
+    texts = list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
+    if name in _LIST_FLAGS or name == "level":
+        texts = ['"' + t.replace('"', '""') + '"' if re.search('[,"]|^ ', t) else t for t in texts]
+    text = ",".join(texts)
+    return [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:
@@ -82,6 +113,11 @@ def about(question: object) -> Iterator[None]:
     except InputError as error:
         if question is not None:
             error.args = (f"question {question!r}: {error}",)
+            if isinstance(error, Doubt):  # a level is that question's alone
+                error.answers = [
+                    {"levels": {str(question): each["level"]}} if [*each] == ["level"] else each
+                    for each in error.answers
+                ]
         raise
 
 

@@ -108,8 +108,7 @@ def test_workbook(tmp_path, rows, assert_clean):
     assert_clean(co.read(path))
     book.copy_worksheet(sheet)
     book.save(path)
-    with pytest.raises(ValueError, match=r"'Labels Copy'.*--sheet"):
-        co.read(path)
+    assert_clean(co.read(path))  # its rows repeat the others
     assert_clean(co.read(path, sheet="Labels"))
     sheet["D5"] = "#REF!"
     book.save(path)

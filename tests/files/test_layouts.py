@@ -21,11 +21,9 @@ def test_usual_names(write, clean_csv, assert_clean, header):
 @pytest.mark.parametrize(
     ("header", "message"),
     [
-        ("item,rater,label,answer", "'label', 'answer'.*--label label"),
-        ("item,worker,annotator,label", "'worker', 'annotator'.*--rater"),
-        ("id,subject,rater,label", "'id', 'subject'.*--item"),
-        ("item,who,label,note", "no rater.*'who', 'note'.*anonymous"),
-        ("item,rater,label,label", r"no label.*'label \(3\)', 'label \(4\)'"),
+        ("item,rater,label,answer", "--label label.*--label answer"),
+        ("item,worker,annotator,label", "--rater worker.*--rater annotator"),
+        ("id,subject,rater,label", "--item id.*--item subject"),
         ("item,cat,dog,bird", "--layout wide.*--layout counts"),
     ],
 )
@@ -74,17 +72,22 @@ def test_wide_with_a_row_for_each_rater(write, assert_clean):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    "text",
     [
-        ("item,ana,bo,note\n1,x,y,hard\n2,y,x,\n", "'note'.*--rater-columns"),
-        ("item,ana,bo,majority\n1,x,y,x\n2,y,x,x\n", "'majority'.*--rater-columns"),
-        ("nr,ana,bo\n" + "".join(f"{n},1,2\n" for n in range(9)), "'nr'.*--item"),
-        ("1,2\n2,2\n1,1\n", "starts with labels"),
+        "item,ana,bo,note\n1,x,y,hard\n2,y,x,\n",
+        "item,ana,bo,majority\n1,x,y,x\n2,y,x,x\n",
+        "ana,bo,nr\n" + "".join(f"1,2,{n}\n" for n in range(9)),
     ],
 )
-def test_other_columns_do_not_pass_for_raters(write, text, message):
-    with pytest.raises(ValueError, match=message):
-        co.read(write(text), layout="wide")
+def test_other_columns_do_not_pass_for_raters(write, text):
+    assert co.read(write(text), layout="wide").raters == ("ana", "bo")
+
+
+def test_a_first_row_of_numbers_in_order_is_in_doubt(write):
+    path = write("1,2\n2,2\n1,1\n")
+    with pytest.raises(ValueError, match=r"--header.*--no-header"):
+        co.read(path, layout="wide")
+    assert [co.read(path, layout="wide", header=has).n_items for has in (True, False)] == [2, 3]
 
 
 @pytest.mark.parametrize("name", ["{}.csv", "{}/labels.csv"])
@@ -120,7 +123,7 @@ def test_counts(write):
     with pytest.raises(ValueError, match=r"row 2, column 'b': '0\.5' is not a count"):
         co.read(write("item,a,b\n1,1,1\n2,1,0.5\n"), layout="counts")
     with pytest.raises(ValueError, match="row 2 repeats"):
-        co.read(write("item,a,b\n1,1,1\n1,1,2\n"), layout="counts")
+        co.read(write("item,a,b\n1,1,1\n1,1,2\n"), layout="counts", item="item")
 
 
 def test_table_is_aligned_by_label(write):

@@ -22,7 +22,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes, links 
 
 
 def test_every_keyword_is_a_flag(run):
-    words = run("report", "--help").out.split()
+    words = run("report", "--help").out.replace(",", " ").split()
     for field in (*dataclasses.fields(ReadOptions), *dataclasses.fields(Settings)):
         assert "--" + field.name.replace("_", "-").replace("levels", "level") in words
 

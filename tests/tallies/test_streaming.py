@@ -155,7 +155,6 @@ FAULTS = {
         lambda frame: with_first_row(frame, item="Task", rater="Who", label="Rate it", batch="0"),
         "second header",
     ),
-    "two gold answers": (lambda frame: frame.assign(gold=frame.label), "one value an item"),
     "labels that differ in case": (
         lambda frame: frame.assign(label=["Yes"] + ["yes"] * (len(frame) - 1)),
         "only in case",
@@ -175,6 +174,12 @@ def test_a_fault_is_refused_at_any_limit(fault, frame, write):
         load(folder, ReadOptions())
     with pytest.raises(co.InputError, match=message):
         tally_files(folder, ReadOptions(), LIMIT)
+
+
+def test_gold_that_differs_within_an_item_is_refused_only_if_named(frame, check):
+    check(frame.assign(gold=frame.label))
+    with pytest.raises(co.InputError, match="one value an item"):
+        check(frame.assign(gold=frame.label), gold="gold")
 
 
 def test_repeated_headers_and_unusable_gold(frame, check):

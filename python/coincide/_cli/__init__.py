@@ -24,9 +24,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with _heeding_ctrl_c() as check:
             from coincide._cli import commands  # here, so that Ctrl-C during imports is quiet too
-            from coincide._cli.arguments import parse
 
-            return commands.run(*parse(arguments), check)
+            status = commands.run(sys.argv[1:] if arguments is None else arguments, check)
+            return BAD_INPUT if status is None else status
     except SystemExit as stop:  # argparse's, after its help or its complaint
         return int(stop.code or 0)
     except KeyboardInterrupt:

@@ -69,10 +69,10 @@ def _reading(parser: argparse.ArgumentParser) -> None:
         "files",
         nargs="+",
         metavar="FILE",
-        help="CSV, TSV, JSON, JSON Lines, Parquet or xlsx; a folder, a glob, or - for a pipe",
+        help="CSV, JSON, Parquet, a workbook, SPSS or Stata; a folder, a glob, or - for a pipe",
     )
     add = parser.add_argument_group(
-        "columns", "Usual names need no flag; '' means no such column."
+        "columns", "A flag settles what the file leaves open; '' means no such column."
     ).add_argument
     add("--item", **_LIST, help="what was labelled: one column or several")
     add("--rater", metavar="COLUMN", help="who labelled it")
@@ -83,7 +83,10 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="COLUMN", help="items that are resampled together")
     add("--by", metavar="COLUMN", help="a batch or other group; chance is taken within each")
     add("--layout", choices=CHOICES["layout"])
-    add("--rater-columns", **_LIST, help="the raters of a wide file")
+    add("--rater-columns", **_LIST, help="the raters of a wide file, or of blocks")
+    add("--responses", **_LIST, help="the two columns that a preference is between")
+    add("--count", metavar="COLUMN", help="how many times each row occurs")
+    add("--unnest", **_LIST, help="columns of lists, with an entry for each rater")
 
     add = parser.add_argument_group("rows and labels").add_argument
     add("--where", action="append", type=_pair, metavar="COLUMN=A,B", help="keep only these rows")
@@ -98,6 +101,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--missing", **_LIST, help="values that mean no label")
     add("--recode", action="append", type=_pair, metavar="OLD=NEW", help="rename a label")
     add("--separator", metavar="TEXT", help="what divides several labels in a cell")
+    add("--as-set", **_SWITCH, help="ticks in columns or lists, or a rater's rows, are one set")
     add("--ignore-case", **_SWITCH, help="merge labels that differ only in case")
     add("--labels-as", choices=CHOICES["labels_as"])
     add("--decimal", choices=CHOICES["decimal"], metavar="MARK", help="'.' or ','")
@@ -107,6 +111,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="if not UTF-8, UTF-16 or Windows-1252")
     add("--delimiter", metavar="CHARACTER", help="or 'tab'")
     add("--no-quotes", **_SWITCH, help="take quotation marks as text")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is one")
     add("--sheet", metavar="NAME", help="of a workbook")
 
 

@@ -2,15 +2,18 @@
 
 import shutil
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from coincide._cli.arguments import parse
+from coincide._cli.asking import ask
 from coincide._cli.output import check_targets, say, write_text
 from coincide._cli.progress import progress
 from coincide._cli.tables import format_of, write_table
 from coincide._diagnostics import consensus, item_stats
-from coincide._errors import InputError, about
+from coincide._errors import Doubt, InputError, about
 from coincide._files.formats.sources import STANDARD_INPUT, expand_paths
 from coincide._files.loading import Question, load
 from coincide._files.options import ReadOptions
@@ -26,7 +29,37 @@ TABLES = ("raters", "items", "consensus")
 _WIDEST = 120
 
 
-def run(command: str, options: dict[str, Any], check_ctrl_c: Callable[[], None]) -> int:
+def run(arguments: Sequence[str], check_ctrl_c: Callable[[], None]) -> int | None:
+    """The exit status, or None if the command had to ask."""
+    command, options = parse(arguments)
+    can_repeat = all(Path(name).is_file() for name in expand_paths(options["files"]))
+    try:
+        return _run(command, options, check_ctrl_c)
+    except Doubt as doubt:
+        attempt = partial(_attempt, stage=lambda _: check_ctrl_c()) if can_repeat else None
+        problems, commands = ask(arguments, doubt, attempt)
+    for problem in problems:
+        say(f"error: {problem}")
+    if commands:
+        say("run " + ("the one of these that is right:" if commands[1:] else "this:"), *commands)
+    return None
+
+
+def _attempt(command: str, options: dict[str, Any], stage: Progress) -> object:
+    paths = expand_paths(options["files"])
+    options = {
+        k: v
+        for k, v in options.items()
+        if k not in ("files", "output", "html", "json", "bootstrap")
+    }
+    return (
+        _table(command, paths, options, stage)
+        if command in TABLES
+        else make_report(paths, options, stage)
+    )
+
+
+def _run(command: str, options: dict[str, Any], check_ctrl_c: Callable[[], None]) -> int:
     paths = expand_paths(options.pop("files"))
     output, page = options.pop("output", None), options.pop("html", None)
     check_targets(output, page, paths)
@@ -57,7 +90,7 @@ def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progr
     votes = {name: options.pop(name) for name in ("min_votes", "min_share") if name in options}
     settings, reading = Settings.among(options)
     stage("Reading")
-    loaded = load(paths, ReadOptions.of(reading))
+    loaded = load(paths, ReadOptions.of(reading | {"level": settings.level}))
     settings.check_against(loaded.questions)
     if command == "raters" and not all(own.raters for own in loaded.questions.values()):
         raise InputError(
@@ -82,7 +115,12 @@ def _table(command: str, paths: list[str], options: dict[str, Any], stage: Progr
     elif command != "raters" or (table := summed_rater_table(loaded, settings)) is None:
         table = stacked({q: of_question(q, own) for q, own in loaded.questions.items()}, "question")
     notes = dict.fromkeys(each for own in loaded.questions.values() for each in own.contents.notes)
-    source = {"kind": loaded.kind, "columns": loaded.columns, "left_out": loaded.left_out}
+    source = {
+        "kind": loaded.kind,
+        "columns": loaded.columns,
+        "left_out": loaded.left_out,
+        "unused": loaded.unused,
+    }
     table.notes = (*provenance(source), *notes, *table.notes)
     return table
 

@@ -16,11 +16,11 @@ from coincide._table import cell_text
 STANDARD_OUTPUT = "-"
 
 
-def say(message: str) -> None:
-    """One line on standard error, whatever the message holds."""
+def say(message: str, *more: str) -> None:
+    """One line on standard error for each, whatever they hold."""
     with suppress(OSError):
         if sys.stderr is not None:
-            print(f"coincide: {cell_text(message)}", file=sys.stderr)
+            print(*map(cell_text, (f"coincide: {message}", *more)), sep="\n", file=sys.stderr)
 
 
 def check_targets(output: str | None, page: str | None, inputs: Sequence[str]) -> None:

@@ -146,3 +146,8 @@ def sorted_order(values: list[Any]) -> NDArray[np.uint32]:
 
 def is_missing_marker(text: str) -> bool:
     return text.casefold() in _MISSING_MARKERS
+
+
+def is_program_marker(text: str) -> bool:
+    """A marker that no person would choose as a label."""
+    return text.casefold() in ("null", "nan", "#n/a", "<na>", "\\n") and text != "Nan"

@@ -18,7 +18,7 @@ from coincide._core.data import Dataset
 from coincide._data.contents import Contents, blank_label_notes, refuse_empty
 from coincide._data.scale import as_values, resolve
 from coincide._data.subsets import narrowed
-from coincide._errors import GoldError, InputError, check_choice, option
+from coincide._errors import ConflictError, GoldError, InputError, check_choice, option
 from coincide._notes import counted, note
 
 DUPLICATES = ("error", "first", "last")
@@ -183,10 +183,11 @@ def group_rows(
 
 
 def conflict_error(example: str, n_conflicts: int) -> InputError:
-    return InputError(
+    return ConflictError(
         f"{example} ({n_conflicts:,} conflicting duplicate rows in all); pass "
         f"{option('duplicates', 'first')} or {option('duplicates', 'last')} to keep one, or "
-        f"{option('question')} or {option('by')} if the data holds several questions"
+        f"{option('question')} or {option('by')} if the data holds several questions",
+        [{"duplicates": "first"}, {"duplicates": "last"}],
     )
 
 

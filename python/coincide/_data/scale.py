@@ -14,7 +14,7 @@ from coincide._columns.lists import refuse_no_sets
 from coincide._columns.values import as_typed, plain, to_list
 from coincide._core.distances import Distance
 from coincide._data import distances
-from coincide._errors import InputError, check_choice, listing, option
+from coincide._errors import Doubt, InputError, check_choice, listing, option
 
 _WIDEST_SCORE = 1e120  # sums of squared differences stay finite, and above 0
 
@@ -98,10 +98,11 @@ class LabelScale(NamedTuple):
         level = self.level if level is None else level
         if level is None and (self.ordinal or self.fractional):
             kind = "an ordered categorical" if self.ordinal else "fractional scores"
-            raise InputError(
+            raise Doubt(
                 f"the labels are {kind}, so say how to compare them: pass "
                 f"{option('level', 'interval')}, 'ordinal' or 'ratio', or 'nominal' if only exact "
-                "matches count"
+                "matches count",
+                [{"level": "ordinal" if self.ordinal else "interval"}],
             )
         if level is not None and not callable(level):
             check_choice("level", level, LEVELS)

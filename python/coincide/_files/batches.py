@@ -8,24 +8,25 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coincide._columns.columns import Column, concatenate
 from coincide._data.build import Columns, Roles, Rules, build
 from coincide._data.contents import Contents, refuse_empty
 from coincide._data.questions import split_questions
-from coincide._errors import CellError, GoldError, InputError, NoLabelsError, about, listed, option
+from coincide._errors import CellError, Doubt, GoldError, NoLabelsError, about, listed, option
 from coincide._files.cells import is_missing, value_counts
 from coincide._files.counts import build_from_counts
 from coincide._files.formats.table import literal
+from coincide._files.gold import UNEVEN_GOLD, is_majority, on_one_scale
 from coincide._files.labels import CleanLabels, clean_column
-from coincide._files.numbers import looks_numeric, spelling
+from coincide._files.numbers import spelling
 from coincide._files.plan import Part, Plan
+from coincide._files.preferences import build_from_pairs
 from coincide._files.rows import Rows, apply_filters, require_ids, scan
 from coincide._files.stack import stack
+from coincide._files.tags import gather_tags
 from coincide._files.times import read_times
 from coincide._notes import Note, note
 
@@ -47,7 +48,7 @@ class Reader:
         self._roles: Roles = dict(plan.roles.by_alias())
         self._sample: dict[Hashable, Columns] = {}
         if sample is not None:
-            questions = split_questions(stack(self._scan(sample)), self._roles)
+            questions = split_questions(stack(self._scan(sample), plan.is_divided), self._roles)
             self._sample = {question: columns for question, columns, _ in questions}
             self.start_again()
 
@@ -64,7 +65,7 @@ class Reader:
         if self.plan.roles.layout in ("counts", "table"):
             yield None, build_from_counts(parts, self.options, self.accounts[None].notes)
             return
-        columns = stack(parts)
+        columns = stack(parts, self.plan.is_divided)
         self._read_times(columns, parts)
         for question, own, roles in split_questions(columns, self._roles):
             with about(question), suppress(NoLabelsError):
@@ -74,18 +75,48 @@ class Reader:
         self, question: Hashable, columns: Columns, roles: Roles, parts: Sequence[Rows]
     ) -> Contents:
         written, left_out = columns["label"], self.accounts[question].left_out
+        if self.plan.roles.layout == "pairs":
+            return build_from_pairs(columns, roles, self.options, left_out)
         with _placed(parts, "label", "cell", "gold"):
             clean = self._clean(question, columns, roles)
         n_rows = _count_blanks(columns, written, left_out)
         refuse_empty(n_rows)
-        left_out["repeated row"] += n_rows  # less those that prove to be labels
-        try:
-            contents = build(columns, roles, Rules(self.options.duplicates, clean.categories))
-        except GoldError as error:
-            remedy = "" if self.options.gold else f". If it is not gold, pass {option('gold', '')}."
-            raise GoldError(f"{error}{remedy}") from None
-        left_out["repeated row"] -= contents.data.totals()[1]
+        are_tags = self.options.wants_sets and self.options.duplicates == "error"
+        are_tags = are_tags and gather_tags(columns, always=bool(self._sample))
+        contents = self._with_usable_gold(
+            question, columns, roles, Rules(self.options.duplicates, clean.categories)
+        )
+        if not are_tags:
+            left_out["repeated row"] += n_rows - contents.data.totals()[1]
+        else:
+            contents = contents._replace(
+                notes=tuple(n for n in contents.notes if n.kind != "repeats")
+            )
         return contents._replace(numbered=not self.plan.roles.item and "rater" not in roles)
+
+    def _with_usable_gold(
+        self, question: Hashable, columns: Columns, roles: Roles, rules: Rules
+    ) -> Contents:
+        """Only a column that the user named can stop the reading."""
+        if "gold" not in columns or self.options.gold:
+            return build(columns, roles, rules)
+        try:
+            contents = build(dict(columns), roles, rules)
+            if self._sample or not is_majority(contents):
+                return contents
+            reason = "it is the raters' own majority"
+        except GoldError:
+            if self._sample:  # the other batches have used it
+                raise
+            reason = UNEVEN_GOLD
+        self._give_up_gold(question, roles, reason)
+        del columns["gold"]
+        return build(columns, roles, rules)
+
+    def _give_up_gold(self, question: Hashable, roles: Roles, reason: str | None) -> None:
+        name = self.plan.give_up("gold") if question is None else roles.get("gold")
+        if reason:
+            self.accounts[question].notes.append(note("gold_unused", column=name, reason=reason))
 
     def _scan(self, batch: Sequence[Part]) -> list[Rows]:
         parts = [scan(table, roles, self.options, self.plan.native) for table, roles in batch]
@@ -109,11 +140,12 @@ class Reader:
         if (
             "gold" in cells
             and not self.options.gold
-            and not _on_one_scale(gold, cells["label"].values)
+            and not on_one_scale(gold, cells["label"].values)
         ):
             del cells["gold"], columns["gold"]
-            name = self.plan.give_up("gold") if question is None else roles.get("gold")
-            notes += [note("gold_unused", column=name)] * any(map(spelling, gold))
+            self._give_up_gold(
+                question, roles, "it holds none of the labels" * any(map(spelling, gold))
+            )
             gold = []
         cells["label"], clean = clean_column(
             cells["label"], self.options.of_question(question), gold
@@ -123,6 +155,11 @@ class Reader:
         if clean.strays:
             _refuse_second_header(self.plan.parts[0], clean.strays, roles.get("label"))
         notes += clean.notes
+        if meanings := self.plan.parts[0][0].value_labels.get(
+            str(roles.get("label", roles.get("cell0")))
+        ):
+            pairs = (f"{spelling(code)} = {text}" for code, text in meanings.items())
+            notes.append(note("value_labels", meanings=listed(pairs, 30)))
         if sample:
             cells = {
                 role: Column(c.codes[:n_rows], c.dictionary).compact() for role, c in cells.items()
@@ -174,14 +211,7 @@ def _placed(parts: Sequence[Rows], *prefixes: str) -> Iterator[None]:
     except CellError as error:
         places = (rows.locate(error.cell, prefixes) for rows in parts if error.cell)
         place = next(filter(None, places), repr(parts[0].table.name))
-        raise InputError(f"{place}: {error}") from None
-
-
-def _on_one_scale(gold: list[Any], labels: NDArray[Any]) -> bool:
-    answers = {spelling(value).casefold() for value in gold} - {""}
-    has_numbers = any(map(looks_numeric, answers))
-    texts = (spelling(value).casefold() for value in labels)
-    return any(text in answers or (has_numbers and looks_numeric(text)) for text in texts)
+        raise Doubt(f"{place}: {error}", error.answers) from None
 
 
 def _refuse_second_header(part: Part, strays: list[str], label: Hashable) -> None:
@@ -196,9 +226,11 @@ def _refuse_second_header(part: Part, strays: list[str], label: Hashable) -> Non
     if all(
         table.count(f"trim({table.text(n)}) = {literal(first[n])}") == 1 for n in (*labels, *ids)
     ):
-        raise InputError(
+        raise Doubt(
             f"{table.name!r}, data row 1 has {listed(strays)} above labels that are numbers, like "
-            f"a second header. Remove the row, or leave it out with {option('missing', strays[0])}."
+            "a second header. Remove the row, or leave it out with "
+            f"{option('missing', strays[0])}.",
+            [{"missing": strays}],
         )
 
 

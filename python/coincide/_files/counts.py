@@ -13,16 +13,16 @@ from coincide._columns.keys import combine
 from coincide._columns.values import Values, object_array
 from coincide._data.contents import Contents
 from coincide._data.counted import read_counts, read_table
+from coincide._data.strays import statistic_of
 from coincide._errors import InputError, listed, option
 from coincide._files.cells import rows_where, value_counts
-from coincide._files.formats.table import name_key
+from coincide._files.formats.names import mentions
 from coincide._files.labels import Label, clean_labels
 from coincide._files.numbers import read_numbers, spelling, spellings
 from coincide._files.options import ReadOptions
 from coincide._files.rows import Rows
 from coincide._notes import Note, note
 
-_MARGINS = frozenset({"total", "totals", "grandtotal", "sum", "all", "n"})
 # A count is whole, so 1,520 is no decimal.
 _AS_COUNTS = ReadOptions(labels_as="numbers", decimal=".")
 
@@ -31,11 +31,14 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[N
     rows, *others = parts
     if others:
         raise InputError(f"{option('layout', rows.roles.layout)} reads one file at a time.")
-    counts = np.column_stack([_counts(rows, index) for index in range(len(rows.roles.spread))])
+    counts = np.column_stack([whole_numbers(rows, alias) for alias in rows.aliases("cell")])
     headings = list(rows.roles.spread)
-    if _is_margin(headings[-1], counts.T):
-        notes.append(note("totals_skipped", line="column", name=headings.pop()))
-        counts = counts[:, :-1]
+    for at in -1, 0:
+        line, rest = counts[:, at].astype(float), np.delete(counts, at, axis=1)
+        is_named = mentions(headings[at], "summary") or mentions(headings[at], "count")
+        if statistic_of(line, rest.T.astype(float), is_named) == "sum":
+            notes.append(note("totals_skipped", name=headings.pop(at)))
+            counts = rest
     names: list[Any] = []
     if rows.roles.item:
         ids = combine([rows.columns[alias] for alias in rows.aliases("item")])
@@ -45,9 +48,6 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[N
                 f"{rows.place(row)} repeats an earlier row's {listed(rows.roles.item)}."
             )
         names = ids.values[ids.codes].tolist()
-        if _is_margin(str(names[-1]), counts):
-            notes.append(note("totals_skipped", line="row", name=names.pop()))
-            counts = counts[:-1]
 
     is_table = rows.roles.layout == "table"
     clean = clean_labels([*headings, *(names if is_table else ())], options)
@@ -78,24 +78,19 @@ def build_from_counts(parts: Sequence[Rows], options: ReadOptions, notes: list[N
     return contents._replace(item_ids=Values.of(object_array(names)), numbered=False)
 
 
-def _counts(rows: Rows, index: int) -> NDArray[np.int64]:
-    column = rows.columns[f"cell{index}"]
+def whole_numbers(rows: Rows, alias: str) -> NDArray[np.int64]:
+    column, name = rows.columns[alias], rows.roles.by_alias()[alias]
     texts = spellings(column.values.tolist())
     numbers = {"": 0, **read_numbers(texts, _AS_COUNTS)}
     bad = {t for t in texts if not (isinstance(n := numbers.get(t), int) and 0 <= n < 2**53)}
     if bad:
         row = int(rows_where(column, lambda value: spelling(value) in bad).argmax())
         raise InputError(
-            f"{rows.place(row)}, column {rows.roles.spread[index]!r}: "
+            f"{rows.place(row)}, column {name!r}: "
             f"{listed([column.values[column.codes[row]]])} is not a count. If the column names "
-            f"the items, pass {option('item', rows.roles.spread[index])}."
+            f"the items, pass {option('item', name)}."
         )
     return by_row(column, [numbers[text] for text in texts], 0)
-
-
-def _is_margin(name: str, counts: NDArray[np.int64]) -> bool:
-    """Whether the last row is called a total, and is one."""
-    return name_key(name) in _MARGINS and np.array_equal(counts[-1], counts[:-1].sum(axis=0))
 
 
 def _arrange(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import json
 import re
 import unicodedata
 from collections import defaultdict
@@ -16,9 +14,11 @@ from numpy.typing import NDArray
 
 from coincide._columns.columns import Column
 from coincide._columns.containers import as_numeric
-from coincide._columns.values import Values, is_missing_marker, object_array
+from coincide._columns.lists import why_no_sets
+from coincide._columns.values import Values, is_missing_marker, is_program_marker, object_array
 from coincide._errors import CellError, listed, option
 from coincide._files.formats.label_studio import WHOLE_TASK_RESULTS
+from coincide._files.formats.nesting import parsed
 from coincide._files.numbers import (
     looks_numeric,
     plain_numbers,
@@ -109,11 +109,9 @@ def _clean_each(
         unlabelled -= set(texts)  # how a tool writes that an item has no gold
         gold_texts = ["" if text in unlabelled else text for text in gold_texts]
     declared = _texts(as_list(options.categories))
-    members = {
-        text: parts
-        for text in (*texts, *gold_texts)
-        if (parts := _members(text, options)) is not None
-    }
+    gone = [_listed(text) or text for text in _texts(as_list(options.missing))]
+    texts = ["" if (_listed(text) or text) in gone and text[:1] in "[{" else text for text in texts]
+    members = _members([*texts, *gold_texts], options)
     cells = (text for text in (*texts, *gold_texts) if text not in members)
     atoms = dict.fromkeys((*declared, *cells, *(m for parts in members.values() for m in parts)))
     result = CleanLabels([], [], None)
@@ -140,27 +138,75 @@ def _texts(values: Iterable[object]) -> list[str]:
     return ["" if value is None else tidy(str(value)) for value in values]
 
 
-def _members(text: str, options: ReadOptions) -> Sequence[str] | None:
-    """The choices in a cell that holds a list, or that a separator divides."""
-    if text[:1] in ("[", "{") and options.labels_as != "text":
-        for parse in (json.loads, ast.literal_eval):  # pandas writes a list as its repr
-            try:
-                return _choices(parse(text), text)
-            except CellError:
-                raise
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    if options.separator is None or not text:
-        return None
-    return [tidy(part) for part in text.split(tidy(options.separator) or " ")]
+def _listed(text: str) -> tuple[list[str]] | None:
+    """The choices in a cell that holds a list."""
+    return None if (value := parsed(text)) is None else (_choices(value, text) if value else [],)
+
+
+def _members(texts: Sequence[str], options: ReadOptions) -> dict[str, Sequence[str]]:
+    """The choices in each cell that holds a list, or that a separator divides."""
+    lists = {} if options.labels_as == "text" else {t: x[0] for t in texts if (x := _listed(t))}
+    lists = _as_choices(lists, options)
+    if options.separator is None:
+        return dict(lists)
+    separator = tidy(options.separator) or " "
+    return {
+        text: [tidy(part) for each in lists.get(text, [text]) for part in each.split(separator)]
+        for text in texts
+        if text
+    }
+
+
+def _as_choices(lists: dict[str, list[str]], options: ReadOptions) -> dict[str, list[str]]:
+    """Lists whose order or repeats mean something are no sets."""
+    sizes, entries = set(map(len, lists.values())), {x for each in lists.values() for x in each}
+    example = max(lists, key=lambda text: len(lists[text]) - len(set(lists[text])), default="")
+    if sizes == {0, 1} and not options.wants_sets and options.separator is None:
+        raise CellError(
+            f"Every list has one choice, except empty ones. Pass {option('missing', '[]')} if "
+            f"that is no answer, or {option('as_set', True)} if it means that none applies.",
+            next(text for text in lists if not lists[text]),
+            {"missing": ["[]"]},
+            {"as_set": True},
+        )
+    is_vector = (
+        len(sizes) == 1
+        and max(sizes) > 1
+        and {x.casefold() for x in spellings(entries)} <= {"0", "1", "true", "false"}
+    )
+    if is_vector and options.wants_sets:
+        return {
+            text: [
+                str(at) for at, x in enumerate(each, 1) if spelling(x).casefold() in ("1", "true")
+            ]
+            for text, each in lists.items()
+        }
+    numbers = read_numbers(list(entries), ReadOptions(labels_as="numbers", decimal="."))
+    reason = why_no_sets([[numbers.get(x, x) for x in each] for each in lists.values()])
+    if (reason or is_vector) and not options.as_set:
+        raise CellError(
+            f"Labels such as {listed([example])} are no sets: {reason or 'they are ticks'}. Pass "
+            f"{option('labels_as', 'text')} to compare them whole, or {option('as_set', True)} if "
+            + (
+                "a 1 ticks the tag in its place."
+                if is_vector
+                else "order and repeats mean nothing."
+            ),
+            example,
+            *[{"labels_as": "text"}] * (not options.wants_sets),
+            *[{"as_set": True, "level": "masi"}] * is_vector,
+        )
+    return lists
 
 
 def _choices(value: Any, text: str) -> list[str]:
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
         value = value[0]
-    if isinstance(value, dict):  # Label Studio's CSV names the kind of control
+    if is_wrapped := isinstance(value, dict):  # Label Studio's CSV names the kind of control
         value = next((value[key] for key in WHOLE_TASK_RESULTS if key in value), value)
     choices = list(value) if isinstance(value, list | set) else [value]
+    if is_wrapped:  # a taxonomy's paths may repeat, and come in any order
+        choices = sorted({str(each): each for each in choices}.values(), key=str)
     if any(isinstance(choice, dict) for choice in choices):
         raise CellError(
             f"The label {listed([text])} is a structure, not a choice or a list of choices. Name "
@@ -218,6 +264,7 @@ def _as_numbers(
                 f"The label {listed([text])} is not a usable number. Mend it, or leave it out "
                 f"with {option('missing', text)}.",
                 text,
+                {"missing": [text]},
             )
     undeclared = [text for text in strays if text not in declared]
     if mostly_numbers and undeclared and any(isinstance(n, float) for n in numbers.values()):
@@ -227,6 +274,7 @@ def _as_numbers(
             f"{option('missing', undeclared[0])}, or pass {option('labels_as', 'text')} if the "
             "numbers are codes.",
             undeclared[0],
+            {"missing": undeclared},
         )
     value: dict[str, Atom | None] = dict(numbers)
     if strays:  # 1 and 1.0 are still one label
@@ -242,10 +290,12 @@ def _as_numbers(
     elif mostly_numbers:
         value |= dict.fromkeys(markers)
         result.strays = undeclared
-    elif markers := [text for text in markers if text.strip("-")]:  # a minus beside a plus
-        result.notes.append(
-            note("marker_kept", markers=listed(markers), remedy=option("missing", markers[0]))
-        )
+    else:
+        value |= dict.fromkeys(filter(is_program_marker, markers))
+        kept = [text for text in markers if text.strip("-") and text not in value]  # not a minus
+        if kept := kept + [text for text in undeclared if text == "None"]:
+            remedy = option("missing", kept[0])
+            result.notes.append(note("marker_kept", markers=listed(kept), remedy=remedy))
     if result.strays:
         result.notes.append(note("strays", strays=listed(result.strays)))
     commas = [text for text, number in numbers.items() if "," in text and number != int(number)]
@@ -275,6 +325,7 @@ def _settle_case(words: list[str], options: ReadOptions) -> dict[str, str]:
                 f"{option('ignore_case', True)} to merge them, or {option('labels_as', 'text')} "
                 "to keep them apart.",
                 group[1],
+                {"ignore_case": True},
             )
     return settled
 
@@ -296,6 +347,7 @@ def _check_for_separator(texts: list[str], result: CleanLabels) -> None:
                     f"{option('separator', separator)} to read cells as sets, or "
                     f"{option('labels_as', 'text')} to keep them apart.",
                     text,
+                    {"separator": separator},
                 )
         if example := next((text for parts, text in seen.items() if parts & whole), None):
             result.notes.append(

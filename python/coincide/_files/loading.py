@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 from coincide import _core
 from coincide._data.contents import Contents, contents_of
 from coincide._data.questions import check_questions
-from coincide._errors import InputError, NoLabelsError, listed, option
+from coincide._errors import ConflictError, GoldError, InputError, NoLabelsError, listed, option
 from coincide._files import spill
 from coincide._files.batches import Reader, describe
 from coincide._files.formats.sources import Paths
 from coincide._files.formats.table import name_key
+from coincide._files.gold import UNEVEN_GOLD
 from coincide._files.memory import Budget
 from coincide._files.options import ReadOptions, with_text_keys
 from coincide._files.plan import Plan, planned
@@ -36,6 +37,7 @@ class Loaded(NamedTuple):
     kind: str | None = None  # the tool that wrote the files, or else their layout
     columns: Mapping[str, str] = MappingProxyType({})  # role -> where it came from
     left_out: Mapping[str, int] = MappingProxyType({})  # of all the questions
+    unused: Mapping[str, str] = MappingProxyType({})  # column -> reason
 
     def with_provenance(self, question: Any, named: Collection[str]) -> Contents:
         """With the other fields as notes, less the columns that the user `named`."""
@@ -47,12 +49,21 @@ class Loaded(NamedTuple):
         contents, _, left_out = self.questions[question]
         return contents.with_notes(
             *[note("columns_taken", columns=", ".join(taken))] * bool(taken),
+            *[note("columns_unused", columns=by_reason(self.unused))]
+            * bool(self.unused and "label" not in named),
             *[note("rows_left_out", reasons=describe(left_out))] * bool(left_out),
         )
 
 
-def load(paths: Paths, options: ReadOptions) -> Loaded:
-    with planned(paths, options) as plan:
+def by_reason(unused: Mapping[str, str]) -> str:
+    names = defaultdict(list)
+    for name, reason in unused.items():
+        names[reason].append(name)
+    return "; ".join(f"{listed(each, 5)} ({reason})" for reason, each in names.items())
+
+
+def load(paths: Paths, options: ReadOptions, wants_one: bool = False) -> Loaded:
+    with planned(paths, options, wants_one) as plan:
         return _whole(plan)
 
 
@@ -77,12 +88,36 @@ def load_within(
         if others or spill.fits_in_memory(plan, budget):
             return _whole(plan)
         with spill.within(budget, plan.parts[0][0]):
-            return _tallied(plan, budget, check)
+            return _tallied_with_retry(plan, budget, check)
+
+
+def _tallied_with_retry(
+    plan: Plan, budget: Budget, check: Callable[[Hashable, Contents], None]
+) -> Loaded:
+    """A late batch may show a guess to be wrong."""
+    try:
+        return _tallied(plan, budget, check)
+    except ConflictError:
+        if plan.again is None:
+            raise
+        plan = plan.again()
+    except GoldError:
+        if plan.options.gold or "gold" not in plan.roles.single:
+            raise
+        reason = note("gold_unused", column=plan.give_up("gold"), reason=UNEVEN_GOLD)
+        plan.parts[0][0].notes.append(reason)
+    return _tallied_with_retry(plan, budget, check)
 
 
 def _whole(plan: Plan) -> Loaded:
     reader = Reader(plan)
-    return _loaded(reader, {q: Question(own, own.raters) for q, own in reader.read(plan.parts)})
+    try:
+        found = {q: Question(own, own.raters) for q, own in reader.read(plan.parts)}
+    except ConflictError:  # a column that seemed idle may tell the rows apart
+        if plan.again is None:
+            raise
+        return _whole(plan.again())
+    return _loaded(reader, found)
 
 
 def _tallied(plan: Plan, budget: Budget, check: Callable[[Hashable, Contents], None]) -> Loaded:
@@ -123,6 +158,8 @@ def _tallied(plan: Plan, budget: Budget, check: Callable[[Hashable, Contents], N
 def _loaded(reader: Reader, found: Mapping[Hashable, Question]) -> Loaded:
     plan, accounts, shared = reader.plan, reader.accounts, reader.accounts[None]
     names = [name for name in accounts if name is not None] or [None]
+    if "label0" in plan.roles.single and not plan.options.label:  # guessed, so it may be blank
+        names = [name for name in names if name in found] or names
     of_files = [each for table, _ in plan.parts for each in table.notes] + shared.notes
     questions = {}
     for name in names:
@@ -148,6 +185,7 @@ def _loaded(reader: Reader, found: Mapping[Hashable, Question]) -> Loaded:
         plan.roles.tool or plan.roles.layout,
         plan.columns_used(),
         dict(all_left_out),
+        plan.roles.unused,
     )
 
 

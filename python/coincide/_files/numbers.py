@@ -107,6 +107,8 @@ def _decimal_mark(texts: Sequence[str]) -> str:
             f"The comma in {either[0]!r} could mark decimals or thousands. Pass "
             f"{option('decimal', ',')} or {option('decimal', '.')}.",
             either[0],
+            {"decimal": ","},
+            {"decimal": "."},
         )
     return "," if only_comma else "."
 
@@ -122,6 +124,8 @@ def _refuse_merging_codes(numbers: dict[str, int | float]) -> None:
                 f"codes. Pass {option('labels_as', 'text')} to keep them apart, or "
                 f"{option('labels_as', 'numbers')} to merge them.",
                 text,
+                {"labels_as": "text"},
+                {"labels_as": "numbers"},
             )
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from coincide._data.build import DUPLICATES
 from coincide._data.questions import of_question
+from coincide._data.scale import SET_LEVELS
 from coincide._errors import InputError, check_choice
 
 CHOICES: Mapping[str, tuple[str, ...]] = {
-    "layout": ("long", "wide", "per-rater", "counts", "table"),
+    "layout": ("long", "wide", "per-rater", "counts", "table", "blocks", "pairs"),
     "duplicates": DUPLICATES,
     "labels_as": ("text", "numbers"),
     "decimal": (".", ","),
@@ -21,7 +22,7 @@ CHOICES: Mapping[str, tuple[str, ...]] = {
 
 class _Recognised:
     def __repr__(self) -> str:
-        return "<recognised by name>"
+        return "<recognised>"
 
 
 RECOGNISED: Any = _Recognised()
@@ -37,7 +38,7 @@ def given(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[st
 class ReadOptions:
     """Every option of `coincide.read`; the command's flags are these names with dashes.
 
-    A column left as None is recognised by its name, and "" says that there is no such column.
+    A column left as None is recognised, and "" says that there is no such column.
     """
 
     item: str | Sequence[str] | None = None
@@ -50,6 +51,9 @@ class ReadOptions:
     by: str | None = None
     layout: str | None = None
     rater_columns: Sequence[str] = ()
+    responses: Sequence[str] = ()
+    count: str | None = None
+    unnest: Sequence[str] = ()
 
     where: Mapping[str, Any] = field(default_factory=dict)
     duplicates: str = "error"
@@ -59,6 +63,8 @@ class ReadOptions:
     missing: Any = ()
     recode: Mapping[Any, Any] = field(default_factory=dict)
     separator: str | None = None
+    as_set: bool = False
+    level: str | None = None  # of the report; masi and jaccard say that the labels are sets
     ignore_case: bool = False
     labels_as: str | None = None
     decimal: str | None = None
@@ -67,6 +73,7 @@ class ReadOptions:
     encoding: str | None = None
     delimiter: str | None = None
     no_quotes: bool = False
+    header: bool | None = None
     sheet: str | None = None
 
     def __post_init__(self) -> None:
@@ -100,12 +107,16 @@ class ReadOptions:
         }
         return replace(self, **own)
 
+    @property
+    def wants_sets(self) -> bool:
+        return self.as_set or self.level in SET_LEVELS
+
     def named_columns(self) -> list[str]:
         """The columns that the options mention."""
-        single = (self.rater, self.question, self.time, self.cluster, self.by)
+        single = (self.rater, self.question, self.time, self.cluster, self.by, self.count)
         golds = self.gold.values() if isinstance(self.gold, Mapping) else [self.gold]
         names = [*as_list(self.item), *as_list(self.label), *golds, *single]
-        names += [*as_list(self.rater_columns), *self.where]
+        names += [*as_list(self.rater_columns), *as_list(self.responses), *self.where]
         return [str(name) for name in names if name]
 
 

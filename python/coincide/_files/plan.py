@@ -1,17 +1,23 @@
 """How some files are to be read. It is settled once, and then holds for every batch of rows."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from coincide._errors import InputError, option
+from coincide._errors import InputError, listed
 from coincide._files.exports import LABEL_STUDIO
-from coincide._files.formats.sources import Paths, expand_paths, file_errors, open_tables
-from coincide._files.formats.table import FILE_NAME, Table, literal, name_key
-from coincide._files.options import ReadOptions
-from coincide._files.roles import TableRoles, choose_columns
+from coincide._files.formats.sources import Paths, expand_paths, open_tables
+from coincide._files.formats.table import FILE_NAME, Table
+from coincide._files.layouts.choice import choose
+from coincide._files.layouts.fitting import Wish, unlike
+from coincide._files.options import ReadOptions, as_list
+from coincide._files.reshaping import ticked
+from coincide._files.roles import TableRoles
 from coincide._files.rows import scan
+from coincide._files.survey import Survey
 
 Part = tuple[Table, TableRoles]
 
@@ -22,6 +28,8 @@ class Plan:
     parts: list[Part]
     options: ReadOptions
     native: bool  # ids and labels can be joined as they are stored, rather than as text
+    # If it rests on the first rows and leaves columns out: the plan from rows all over the files.
+    again: Callable[[], "Plan"] | None
 
     @property
     def roles(self) -> TableRoles:
@@ -29,7 +37,12 @@ class Plan:
 
     @property
     def has_questions(self) -> bool:
-        return not {"question", "label0"}.isdisjoint(self.roles.single)
+        return self.is_divided or not {"question", "label0"}.isdisjoint(self.roles.single)
+
+    @property
+    def is_divided(self) -> bool:
+        """Whether the columns' names hold several questions."""
+        return len({q for _, roles in self.parts for _, q in roles.headings.values()}) > 1
 
     def columns_used(self) -> dict[str, str]:
         """Each role's columns, in a few words."""
@@ -38,8 +51,10 @@ class Plan:
             names = {"item": [" + ".join(each.item)] if each.item else []}
             for role, name in each.single.items():
                 names.setdefault(role.rstrip("0123456789"), []).append(name)
-            if each.spread:
-                across = "item" if "rater" in each.single else "rater"
+            across = "item" if "rater" in each.single else "rater"
+            if each.headings:
+                names[across], names["label"] = map(list, zip(*each.headings.values(), strict=True))
+            elif each.spread:
                 names[across if each.layout == "wide" else "label"] = list(each.spread)
             for role, columns in names.items():
                 used.setdefault(role, {}).update(dict.fromkeys(columns))
@@ -55,37 +70,76 @@ class Plan:
 
 
 @contextmanager
-def planned(paths: Paths, options: ReadOptions) -> Iterator[Plan]:
+def planned(paths: Paths, options: ReadOptions, wants_one: bool = False) -> Iterator[Plan]:
     """The plan's tables last until the block ends."""
     names = expand_paths(paths)
     with open_tables(names, options) as tables:
-        parts = []
-        for table in tables:
-            with file_errors(table.name):
-                parts.append((table, choose_columns(table, options, len(tables))))
-        _refuse_unlike_files(parts)
-        namesakes = options.rater is None and _are_namesakes(parts, options)
-        for (table, roles), name in zip(parts, _file_names(tables), strict=True):
-            if namesakes or roles.layout == "per-rater":
-                roles.layout, roles.single["rater"] = "per-rater", FILE_NAME
-                table.columns[FILE_NAME] = literal(name)
-        yield Plan(tuple(names), parts, options, _same_types(parts))
+        yield _plan(tuple(names), tables, options, Wish(wants_one))
 
 
-def _refuse_unlike_files(parts: Sequence[Part]) -> None:
-    def kind(each: TableRoles) -> str:
-        # A tool's ids are not the same as its data, whereas people just name one column variously.
-        item = "+".join(map(name_key, each.item)) if each.tool else len(each.item)
-        rater = "a rater column" if "rater" in each.single else "no rater column"
-        return f"{each.tool or each.layout}, item columns: {item}, {rater}"
+def _plan(
+    paths: tuple[str, ...], tables: Sequence[Table], options: ReadOptions, wish: Wish
+) -> Plan:
+    survey, roles = choose(tables, options, wish)
+    is_final = survey.is_whole or wish.thorough or not roles.unused
+    again = (
+        None if is_final else partial(_plan, paths, tables, options, wish._replace(thorough=True))
+    )
+    options = _with_implied(options, roles.implied)
+    _refuse_unlike_files(survey, roles)
+    files = zip(survey.tables, survey.own, strict=True)
+    parts = [(table, _completed(table, roles, own)) for table, own in files]
+    are_ticks = all(survey[name].is_tick for name in roles.labels().values())
+    if options.wants_sets and "label0" in roles.single and are_ticks:
+        parts = [_as_one_set(*part) for part in parts]
+    namesakes = options.rater is None and _are_namesakes(parts, options)
+    for _, each in parts:
+        if namesakes or (each.layout == "long" and each.single.get("rater") == FILE_NAME):
+            each.layout, each.single["rater"] = "per-rater", FILE_NAME
+    return Plan(paths, parts, options, _same_types(parts), again)
 
-    first, usual = parts[0][0], kind(parts[0][1])
-    for table, roles in parts:
-        if kind(roles) != usual:
-            raise InputError(
-                f"{first.name!r} ({usual}) and {table.name!r} ({kind(roles)}) are not laid out "
-                f"alike. Read them apart, or pass {option('layout')} and {option('item')}."
-            )
+
+def _refuse_unlike_files(survey: Survey, roles: TableRoles) -> None:
+    optional = re.compile(r"cell\d+|label\d+|gold\d*|time|order")
+    needed = [name for alias, name in roles.by_alias().items() if not optional.fullmatch(alias)]
+    for name in (*needed, *roles.where):
+        has = [name in own for own in survey.own]
+        if not all(has):
+            one, other = (survey.tables[has.index(value)] for value in (True, False))
+            raise unlike(one, other, f"do not both have a column {name!r}")
+
+
+def _with_implied(options: ReadOptions, implied: Mapping[str, Any]) -> ReadOptions:
+    """A user's own option holds. What a tool writes for no label adds to theirs."""
+    changes = {name: value for name, value in implied.items() if not getattr(options, name)}
+    if "missing" in implied and options.missing and not isinstance(options.missing, Mapping):
+        changes["missing"] = [*as_list(options.missing), *implied["missing"]]
+    return replace(options, **changes)
+
+
+def _completed(table: Table, roles: TableRoles, own: Mapping[str, str]) -> TableRoles:
+    """Questions side by side keep the first file's names, and are blank where a file lacks one."""
+    result = roles.within(own)
+    for alias, name in roles.labels().items():
+        if alias.startswith("label") and alias != "label" and own.get(name) != name:
+            table.replace((), {name: table.text(own[name]) if name in own else "NULL::VARCHAR"})
+            result.single[alias] = name
+    if roles.spread and not result.spread:
+        raise InputError(
+            f"{table.name!r} has none of the columns {listed(roles.spread)}; leave it out."
+        )
+    return result
+
+
+def _as_one_set(table: Table, roles: TableRoles) -> Part:
+    names = list(roles.labels().values())
+    blank = f"concat({', '.join(map(table.text, names))}) = ''"
+    sql = ticked(table, dict(zip(names, names, strict=True)))
+    if "recode" not in roles.implied:  # where a 0 is written, a blank row is no answer
+        sql = f"CASE WHEN NOT {blank} THEN {sql} END"
+    table.columns[joined := " + ".join(names)] = sql
+    others = {r: n for r, n in roles.single.items() if not r.startswith(("label", "gold"))}
+    return table, replace(roles, single=others | {"label": joined})
 
 
 def _same_types(parts: Sequence[Part]) -> bool:
@@ -119,14 +173,3 @@ def _are_namesakes(parts: Sequence[Part], options: ReadOptions) -> bool:
         clash |= not earlier.isdisjoint(items)
         earlier |= items
     return clash
-
-
-def _file_names(tables: Sequence[Table]) -> list[str]:
-    """The shortest kind of name that tells the files apart."""
-    paths = [PurePath(table.name.removesuffix(".gz")) for table in tables]
-    for names in ([p.stem for p in paths], [p.parent.name for p in paths]):
-        if len(set(names)) == len(paths) and all(names):
-            break
-    else:
-        names = [table.name for table in tables]
-    return [name.encode(errors="backslashreplace").decode() for name in names]

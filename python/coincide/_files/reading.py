@@ -5,7 +5,7 @@ from typing import Any
 
 from coincide._data.questions import at_level, check_questions, of_question
 from coincide._data.scale import Level
-from coincide._errors import InputError, about, listed
+from coincide._errors import InputError, about, listed, option
 from coincide._files.formats.sources import Paths
 from coincide._files.loading import load
 from coincide._files.options import RECOGNISED, ReadOptions, given, with_text_keys
@@ -25,6 +25,9 @@ def read(
     by: str | None = None,
     layout: str | None = None,
     rater_columns: Sequence[str] = (),
+    responses: Sequence[str] = (),
+    count: str | None = None,
+    unnest: Sequence[str] = (),
     where: Mapping[str, Any] | None = None,
     duplicates: str = "error",
     keep_excluded: bool = False,
@@ -32,6 +35,7 @@ def read(
     missing: Any = (),
     recode: Mapping[Any, Any] | None = None,
     separator: str | None = None,
+    as_set: bool = False,
     ignore_case: bool = False,
     labels_as: str | None = None,
     decimal: str | None = None,
@@ -39,28 +43,39 @@ def read(
     encoding: str | None = None,
     delimiter: str | None = None,
     no_quotes: bool = False,
+    header: bool | None = None,
     sheet: str | None = None,
 ) -> Ratings:
-    """Read ratings from CSV, TSV, JSON, JSON Lines, Parquet or xlsx files.
+    """Read ratings from CSV, JSON, Parquet, workbooks, SPSS, Stata or a labelling tool's export.
 
-    Usual column names need no options, nor do the exports of MTurk, Toloka, Prodigy and Label
-    Studio. Where a file could mean two things, the error names the option that settles it. The
-    result's ``notes`` give the columns used and count the rows left out.
+    The layout and the columns' roles follow from what the columns hold. Where a file could mean two
+    things, the error names the options that settle it. The result's ``notes`` give the columns
+    used and not used, and count the rows left out.
 
     Parameters
     ----------
     path : path or list of paths
         Files, folders, glob patterns, or ``"-"`` for standard input. Text may be gzipped.
     item, rater, label, gold, time, cluster, by : str, optional
-        Columns, as in `Ratings.from_long`. The first five are recognised by name if not given;
+        Columns, as in `Ratings.from_long`. The first five are recognised if not given;
         pass None for `rater`, `gold` or `time` to do without.
     duplicates, categories, missing : optional
         As in `Ratings.from_long`.
-    layout : {"long", "wide", "per-rater", "counts", "table"}, optional
-        A row for each label, a column for each rater, a file for each rater, items by
-        categories, or two raters' contingency table. The last two are never guessed.
+    layout : {"long", "per-rater", "wide", "blocks", "counts", "table", "pairs"}, optional
+        A row for each label, a file for each rater, a column for each rater, a column for each
+        rater and question, items by categories, a contingency table, or preferences.
     rater_columns : list of str, optional
-        The raters of a wide file.
+        The raters of a wide file, or their part of the columns' names in blocks.
+    responses : (str, str), optional
+        The columns that a preference is between, in the order shown.
+    count : str, optional
+        A column that says how many times each row occurs.
+    unnest : list of str, optional
+        Columns of lists with an entry for each rater.
+    as_set : bool, default False
+        Read 0/1 columns or lists, or a rater's several rows for an item, as one set of tags.
+    header : bool, optional
+        Whether the first row names the columns.
     where : dict, optional
         Keep only the rows with one of these values in each column.
     recode : dict, optional
@@ -98,10 +113,13 @@ def read(
     (2, 2, 4)
     """
     options = given(read, locals())
-    loaded = load(path, ReadOptions.of(options))
-    if None not in loaded.questions:
-        raise InputError(f"These are the questions {listed(loaded.questions)}; use read_study.")
-    return Ratings(loaded.with_provenance(None, options))
+    loaded = load(path, ReadOptions.of(options), wants_one=True)
+    if len(loaded.questions) > 1:
+        raise InputError(
+            f"These are the questions {listed(loaded.questions)}; use read_study, or pick one "
+            f"with {option('where' if 'question' in loaded.columns else 'label')}."
+        )
+    return Ratings(loaded.with_provenance(next(iter(loaded.questions)), options))
 
 
 def read_study(
@@ -119,6 +137,9 @@ def read_study(
     by: str | None = None,
     layout: str | None = None,
     rater_columns: Sequence[str] = (),
+    responses: Sequence[str] = (),
+    count: str | None = None,
+    unnest: Sequence[str] = (),
     where: Mapping[str, Any] | None = None,
     duplicates: str = "error",
     keep_excluded: bool = False,
@@ -126,6 +147,7 @@ def read_study(
     missing: Any = (),
     recode: Mapping[Any, Any] | None = None,
     separator: str | None = None,
+    as_set: bool = False,
     ignore_case: bool = False,
     labels_as: str | None = None,
     decimal: str | None = None,
@@ -133,6 +155,7 @@ def read_study(
     encoding: str | None = None,
     delimiter: str | None = None,
     no_quotes: bool = False,
+    header: bool | None = None,
     sheet: str | None = None,
 ) -> Study:
     """Read several questions from files. Each one's labels are cleaned by themselves.
@@ -167,7 +190,9 @@ def read_study(
         if label is not None:
             raise InputError("Pass either labels=[...], or question= and label=.")
         options["label"] = labels
-    loaded = load(path, ReadOptions.of(options))
+    loaded = load(
+        path, ReadOptions.of(options | {"level": levels if isinstance(levels, str) else None})
+    )
     questions = {}
     for key in loaded.questions:
         name = loaded.columns.get("label", "label") if key is None else key

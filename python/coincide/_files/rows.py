@@ -11,18 +11,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coincide._columns.columns import MISSING, Column
+from coincide._columns.values import is_program_marker
 from coincide._data.build import is_id
-from coincide._errors import InputError, listed, option
+from coincide._errors import Doubt, InputError, listed, option
 from coincide._files.cells import is_missing, rows_where, stripped, tidied, value_counts
-from coincide._files.exports import LABEL_STUDIO, Exclusion
+from coincide._files.exports import LABEL_STUDIO
+from coincide._files.footers import n_summary_rows
 from coincide._files.formats.sources import file_errors
 from coincide._files.formats.table import FILE_NAME, Table, literal
 from coincide._files.numbers import looks_numeric, spelling, spellings, tidy
-from coincide._files.options import ReadOptions
-from coincide._files.roles import TableRoles
+from coincide._files.options import ReadOptions, as_list
+from coincide._files.roles import Exclusion, TableRoles
+from coincide._files.survey import numbers_of
 from coincide._files.times import time_expressions
 
 _UPLOAD_PREFIX = r"^/data/upload/(\d+/)?[0-9a-f]{8}-"
+_ID_MARKERS = {
+    "null",
+    "NULL",
+    "Null",
+    "nan",
+    "NaN",
+    "#N/A",
+    "<NA>",
+    "\\N",
+    "NA",
+    "N/A",
+    "None",
+    "-",
+}
 _SPELT = ("rater", "by", "question")  # always text; few, so spelt after the scan
 
 
@@ -45,9 +62,11 @@ class Rows:
     def leave_out(self, mask: NDArray[np.bool_], reason: str) -> None:
         if count := int(np.count_nonzero(mask)):
             self.left_out[reason] += count
-            kept = np.flatnonzero(~mask)
-            self.columns = {alias: column.take(kept) for alias, column in self.columns.items()}
-            self.positions = kept if self.positions is None else self.positions[kept]
+            self.keep(np.flatnonzero(~mask))
+
+    def keep(self, kept: NDArray[np.intp]) -> None:
+        self.columns = {alias: column.take(kept) for alias, column in self.columns.items()}
+        self.positions = kept if self.positions is None else self.positions[kept]
 
     def place(self, row: int) -> str:
         if self.table.is_sample:
@@ -83,13 +102,18 @@ def expressions(table: Table, roles: TableRoles, native: bool) -> dict[str, str]
             sql |= time_expressions(table, name)
         else:
             sql[role] = table.columns[name] if role in _SPELT else value(name)
-    for alias, is_answer in (("excluded", False), ("withdrawn", True)):
-        if cases := [
-            _case(table, each) for each in roles.exclusions if each.is_answer == is_answer
-        ]:
-            sql[alias] = f"CASE {' '.join(cases)} END"
+    sql |= excluded(table, roles)
     for alias in roles.labels() if "withdrawn" in sql else ():
         sql[alias] = f"CASE WHEN {sql['withdrawn']} IS NULL THEN {sql[alias]} END"
+    return sql
+
+
+def excluded(table: Table, roles: TableRoles) -> dict[str, str]:
+    """SQL for the reason that the tool, or the rater, gives for leaving a row out."""
+    sql = {}
+    for alias, is_answer in (("excluded", False), ("withdrawn", True)):
+        if cases := [_case(table, e) for e in roles.exclusions if e.is_answer == is_answer]:
+            sql[alias] = f"CASE {' '.join(cases)} END"
     return sql
 
 
@@ -127,6 +151,12 @@ def scan(table: Table, roles: TableRoles, options: ReadOptions, native: bool) ->
     if "excluded" in rows.columns:
         for reason in rows.columns["excluded"].values.tolist():
             rows.leave_out(rows_where(rows.columns["excluded"], {reason}.__contains__), reason)
+    if roles.spread and not table.is_sample:
+        grid = [rows.columns[alias] for alias in (*ids, *rows.aliases("cell"))]
+        rows.leave_out(np.arange(len(rows)) >= len(rows) - n_summary_rows(grid), "summary row")
+    _leave_out_marked_ids(rows, ids, options)
+    if "order" in rows.columns:
+        rows.keep(np.argsort(numbers_of(rows.columns.pop("order")), kind="stable"))
     return rows
 
 
@@ -154,6 +184,31 @@ def require_ids(rows: Rows) -> None:
                 f"{rows.place(int(empty.argmax()))} has a label, but nothing in the column "
                 f"{name!r}. Fill it in or remove the row."
             )
+
+
+def _leave_out_marked_ids(rows: Rows, ids: list[str], options: ReadOptions) -> None:
+    """What a program writes for no id would gather unrelated rows into one item or rater."""
+    for alias in () if options.keep_excluded else ids:
+        column = rows.columns[alias]
+        found = column.dictionary.take(np.flatnonzero(column.dictionary.among(_ID_MARKERS)))
+        some = column.dictionary.take(np.arange(min(column.n_values, 50) * bool(len(found))))
+        are_numbered = all(any(map(str.isdigit, x)) for x in some if x not in _ID_MARKERS)
+        for marker in (
+            x
+            for x in found
+            if is_program_marker(x) or (are_numbered and len(some) > len(found) + 5)
+        ):
+            marked = rows_where(rows.columns[alias], {marker}.__contains__)
+            if marker not in spellings(as_list(options.missing)):
+                raise Doubt(
+                    f"{rows.place(int(marked.argmax()))} has {marker!r} in the column "
+                    f"{rows.roles.by_alias()[alias]!r}. If that means no id, leave such rows out "
+                    f"with {option('missing', marker)}; if it is one, pass "
+                    f"{option('keep_excluded', True)}.",
+                    [{"missing": [marker]}]
+                    + [{"keep_excluded": True}] * (not are_numbered and alias.startswith("item")),
+                )
+            rows.leave_out(marked, f"id {marker!r} is missing")
 
 
 def _leave_out_empty_rows(rows: Rows, ids: list[str]) -> None:

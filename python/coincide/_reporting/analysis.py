@@ -40,7 +40,8 @@ def analyse(source: Loaded, settings: Settings, options: Json, progress: Progres
         {
             "schema": SCHEMA,
             **start,
-            "input": _input(source, source.left_out) | _study_counts(source),
+            "input": _input(source, source.left_out, *source.questions.values())
+            | _study_counts(source),
             "confidence_level": settings.confidence_level,
             "coefficient": settings.coefficient,
             "questions": reports,
@@ -50,12 +51,18 @@ def analyse(source: Loaded, settings: Settings, options: Json, progress: Progres
     return document | {"gate": study_gate(document["questions"])}
 
 
-def _input(source: Loaded, left_out: Mapping[str, int]) -> Json:
+def _input(source: Loaded, left_out: Mapping[str, int], *questions: Question) -> Json:
     return {
         "files": source.paths,
         "kind": source.kind,
         "columns": source.columns,
         "left_out": left_out,
+        "unused": source.unused,
+        "notes": list(
+            dict.fromkeys(
+                n for own in questions for n in own.contents.notes if n.kind == "marker_kept"
+            )
+        ),
     }
 
 
@@ -83,7 +90,7 @@ def _document(source: Loaded, own: Question, settings: Settings, progress: Progr
     described, omitted = coefficients.describe_all(labels, settings)
     progress("Looking at labels, raters and items")
     document = {
-        "input": _input(source, own.left_out) | _counts(whole, n_raters),
+        "input": _input(source, own.left_out, own) | _counts(whole, n_raters),
         **_counts(labels, labels.n_raters if parts else n_raters),
         "n_categories": None if condensed else labels.scale.size,
         "level": settings.level or "nominal",

@@ -2,6 +2,7 @@
 
 from pathlib import PurePath
 
+from coincide._files.loading import by_reason
 from coincide._reporting import wording
 from coincide._reporting.plain import Json
 from coincide._reporting.wording import count, name
@@ -20,11 +21,13 @@ def provenance(source: Json) -> list[str]:
     if columns := source["columns"]:
         used = ", ".join(f"{role} = {name(column)}" for role, column in columns.items())
         lines.append(f"Columns ({name(source['kind'])}): {used}")
+    if unused := source.get("unused"):
+        lines.append(f"Not used: {by_reason(unused)}")
     if left_out := source["left_out"]:
         lines.append(
             "Rows left out: " + "; ".join(f"{name(r)}: {n:,}" for r, n in left_out.items())
         )
-    return lines
+    return lines + list(source.get("notes", ()))
 
 
 def verdict(document: Json) -> str:

@@ -151,6 +151,9 @@ def report(
     by: str | None = None,
     layout: str | None = None,
     rater_columns: Sequence[str] = (),
+    responses: Sequence[str] = (),
+    count: str | None = None,
+    unnest: Sequence[str] = (),
     where: Mapping[str, Any] | None = None,
     duplicates: str = "error",
     keep_excluded: bool = False,
@@ -158,6 +161,7 @@ def report(
     missing: Any = (),
     recode: Mapping[Any, Any] | None = None,
     separator: str | None = None,
+    as_set: bool = False,
     ignore_case: bool = False,
     labels_as: str | None = None,
     decimal: str | None = None,
@@ -165,6 +169,7 @@ def report(
     encoding: str | None = None,
     delimiter: str | None = None,
     no_quotes: bool = False,
+    header: bool | None = None,
     sheet: str | None = None,
 ) -> Report:
     """Agreement with intervals, and the raters, labels and items that hold it down.
@@ -236,7 +241,8 @@ def make_report(source: Any, options: Json, progress: Progress) -> Report:
         settings = replace(settings, judges=list(map(str, settings.judges)))  # as a file's ids are
         limit = reading.pop("memory_limit", None)
         limit = parse_size(limit) if isinstance(limit, str) else limit
-        opened = load_within(source, ReadOptions.of(reading), limit, _refusing_to_pool(settings))
+        how = ReadOptions.of(reading | {"level": settings.level})
+        opened = load_within(source, how, limit, _refusing_to_pool(settings))
     return Report(analyse(opened, settings, options, progress))
 
 

@@ -32,7 +32,8 @@ def sections(document: Json) -> list[Section]:
         "items": label_sections.items,
     }
     found = [build(document[key], document) for key, build in optional.items() if document[key]]
-    notes = Section("notes", "Notes", notes=document["notes"])
+    at_the_top = document["input"].get("notes", ())
+    notes = Section("notes", "Notes", notes=[n for n in document["notes"] if n not in at_the_top])
     return [_agreement(document), *filter(None, found), *[notes] * bool(notes.notes)]
 
 

@@ -9,11 +9,12 @@ from typing import Any
 from coincide._errors import InputError
 
 STATUS = "annotation_status"
+PART = "item_index"  # of a task that shows a list of images or texts
 DATA_PREFIX = "data."
 # Results that judge a whole task. Spans and boxes, and choices attached to them, do not.
 WHOLE_TASK_RESULTS = ("choices", "taxonomy", "rating", "number", "selected")
 _REGION_KEYS = frozenset({"start", "x", "points", "rle", "sequence"})
-_FIXED_COLUMNS = ("id", "annotation_id", "annotator", "created_at", STATUS)
+_FIXED_COLUMNS = ("id", "annotation_id", "annotator", "created_at", STATUS, PART)
 
 
 def is_task_list(fields: Mapping[str, Any]) -> bool:
@@ -29,8 +30,9 @@ def annotation_rows(name: str, tasks: Iterable[dict[str, Any]]) -> list[list[obj
             for kind in ("annotations", "drafts"):
                 for entry in task.get(kind) or ():
                     # Some versions export only the ids of drafts.
-                    fields = _fields(entry if isinstance(entry, dict) else {}, kind)
-                    records.append({"id": task.get("id", position), **fields, **data})
+                    entry = entry if isinstance(entry, dict) else {}
+                    own = {"id": task.get("id", position), **_fields(entry, kind)}
+                    records += [own | answers | data for answers in _answers(entry)]
         except (AttributeError, KeyError, TypeError):
             raise InputError(f"{name!r}: task {position} is not a Label Studio task.") from None
     header = list(dict.fromkeys(key for record in records for key in record))
@@ -53,20 +55,31 @@ def _fields(entry: dict[str, Any], kind: str) -> dict[str, object]:
         status = "cancelled"
     elif entry.get("last_action") == "rejected":
         status = "rejected"
-    fields = {
+    return {
         "annotation_id": entry.get("id"),
         "annotator": author,
         "created_at": entry.get("created_at"),
         STATUS: status,
     }
+
+
+def _answers(entry: dict[str, Any]) -> list[dict[str, object]]:
+    """For the task, and for each item of its list. Several results of one control are a set."""
+    parts: dict[object, dict[str, list[object]]] = {}
     for result in entry.get("result") or ():
         value = result.get("value") or {}
         for key in WHOLE_TASK_RESULTS:
             if key in value and not _REGION_KEYS & value.keys():
                 question = result["from_name"]
                 column = f"result.{question}" if question in _FIXED_COLUMNS else question
-                fields[column] = _as_cell(value[key])
-    return fields
+                chosen = parts.setdefault(result.get(PART), {}).setdefault(column, [])
+                new = value[key] if isinstance(value[key], list) else [value[key]]
+                chosen += [each for each in new if each not in chosen]
+    return [
+        {column: _as_cell(chosen) for column, chosen in answers.items()}
+        | ({} if part is None else {PART: part})
+        for part, answers in parts.items()
+    ] or [{}]
 
 
 def _as_cell(value: object) -> object:

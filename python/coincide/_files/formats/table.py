@@ -5,13 +5,13 @@ from __future__ import annotations
 import glob
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from coincide._columns.columns import Column
+from coincide._columns.columns import Column, values_or_none
 from coincide._columns.frames import read_columns
 from coincide._errors import InputError, listed, option
 from coincide._notes import Note
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 SAMPLE_ROWS = 200
-FILE_NAME = "(file name)"  # a column that a file gets if it is one rater's
+FILE_NAME = "(file name)"  # a column that each of several files or sheets gets
+ROW_NUMBER = "(row number)"  # and one that stands in for an id
 
 
 @dataclass
@@ -53,18 +54,34 @@ class Table:
     is_sample: bool = False  # some of a file's rows, which do not know their places in it
     # For when DuckDB refuses the file: opens a regular copy, or raises with the exact place.
     tidy: Callable[[], Table | None] | None = None
+    sheet: str | None = None  # if it is one of several
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)  # by column
 
-    def find(self, wanted: str, keyword: str) -> str:
-        """The column that a user means: by its exact name, else ignoring case and punctuation."""
-        if wanted in self.columns:
-            return wanted
-        matches = [name for name in self.columns if name_key(name) == name_key(str(wanted))]
-        if len(matches) != 1:
-            raise InputError(
-                f"{self.name!r} has no column {listed([wanted])} for {option(keyword)}. "
-                f"Its columns are {listed(self.columns, 40)}."
-            )
-        return matches[0]
+    def __post_init__(self) -> None:
+        self.stored = list(self.columns.values())  # a plan may add columns of its own
+
+    def replace(self, names: Iterable[str], columns: Mapping[str, str]) -> None:
+        """Put new columns in the place of some old ones."""
+        for name in list(names):
+            del self.columns[name]
+        self.columns |= columns
+        self.head = None
+        self.numeric -= columns.keys()
+        self.__dict__.pop("sample", None)
+
+    def derived(self, selects: Sequence[Mapping[str, str]]) -> Table:
+        """A table of other rows: those of each select in turn, as SQL by column name."""
+        queries = (
+            f"SELECT {', '.join(f'{sql} AS c{i}' for i, sql in enumerate(select.values()))} "
+            f"FROM {self.source}"
+            for select in selects
+        )
+        columns = {name: f"c{i}" for i, name in enumerate(selects[0])}
+        numeric = frozenset(n for n in self.numeric if selects[0].get(n) == self.columns[n])
+        source = f"({' UNION ALL '.join(queries)})"
+        return Table(
+            self.name, self.workspace, source, columns, numeric, self.notes, sheet=self.sheet
+        )
 
     def text(self, name: str) -> str:
         """SQL for a column as text; a whole number has no ".0", whatever type stores it."""
@@ -76,28 +93,31 @@ class Table:
         return int(self.relation({"n": f"count(*) FILTER ({test})"}).fetchall()[0][0])
 
     def relation(
-        self, expressions: Mapping[str, str], limit: int | None = None
+        self,
+        expressions: Mapping[str, str],
+        limit: int | None = None,
+        order: str = "",
+        test: str = "",
     ) -> DuckDBPyRelation:
         """A lazy relation with one column for each alias and SQL expression."""
         selected = ", ".join(f"{sql} AS {identifier(alias)}" for alias, sql in expressions.items())
-        tail = "" if limit is None else f" LIMIT {limit}"
-        return self.workspace.connection.sql(f"SELECT {selected} FROM {self.source}{tail}")
+        source = f"(FROM {self.source}) WHERE {test}" if test else self.source
+        tail = f" ORDER BY {order}" * bool(order) + f" LIMIT {limit}" * (limit is not None)
+        return self.workspace.connection.sql(f"SELECT {selected} FROM {source}{tail}")
 
-    def read(self, expressions: Mapping[str, str]) -> dict[str, Column]:
-        """Encode the expressions in one pass over the file."""
+    def read(self, expressions: Mapping[str, str], *rows: Any) -> dict[str, Column]:
+        """Encode the expressions in one pass over the file. `rows` are as for `relation`."""
         import duckdb
 
         try:
-            return read_columns(self.relation(expressions), list(expressions))
+            return read_columns(self.relation(expressions, *rows), list(expressions))
         except (duckdb.Error, ValueError, RuntimeError) as error:
             if (copy := self.tidy() if self.tidy else None) is None:
                 raise unreadable(self.name, error, self.lines_above_header) from None
-        if list(copy.columns.values()) != [
-            sql for n, sql in self.columns.items() if n != FILE_NAME
-        ]:
+        if copy.stored != self.stored:
             raise InputError(f"{self.name!r} mixes text encodings; pass {option('encoding')}.")
         self.source, self.notes, self.tidy = copy.source, copy.notes, copy.tidy
-        return self.read(expressions)
+        return self.read(expressions, *rows)
 
     @cached_property
     def sample(self) -> dict[str, list[str]]:
@@ -105,10 +125,10 @@ class Table:
         if self.head is not None:
             return self.head
         texts = {str(index): self.text(name) for index, name in enumerate(self.columns)}
-        rows = self.relation(texts, SAMPLE_ROWS).fetchall()
+        cells = self.read(texts, SAMPLE_ROWS).values()
         return {
-            name: [(row[index] or "").strip() for row in rows]
-            for index, name in enumerate(self.columns)
+            name: [(x or "").strip() for x in values_or_none(column.values, column.codes)]
+            for name, column in zip(self.columns, cells, strict=True)
         }
 
 
@@ -167,6 +187,8 @@ def unreadable(name: str, error: Exception, lines_above_header: int = 0) -> Inpu
                 "the file is truncated. Mend or remove the row"
             )
             return InputError(f"{place} {cause}.")
+        if "Maximum line size" in message:
+            return InputError(f"{place} is longer than 32 MB. Remove the column that makes it so.")
         if "unterminated quote" in message:
             return InputError(
                 f"{place} has a quote that is not closed: the row is broken or the file is "

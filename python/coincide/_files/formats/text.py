@@ -1,11 +1,12 @@
-"""Bytes to text, for files that may be gzipped or not in UTF-8."""
+"""Bytes to text, for files that may not be in UTF-8."""
 
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -34,7 +35,7 @@ class TextFile:
                 raise InputError(f"{encoding!r} is not a known {option('encoding')}.") from None
         import charset_normalizer
 
-        with _open_bytes(path) as stream:
+        with path.open("rb") as stream:
             blocks = iter(partial(stream.read, _BLOCK), b"")
             block = next((b for b in blocks if not search or b"\0" in b or not b.isascii()), b"")
         if len(block) == _BLOCK:  # do not end inside a character
@@ -56,23 +57,30 @@ class TextFile:
     def is_utf8(self) -> bool:
         return self.encoding in ("utf-8", "utf-8-sig")
 
-    @property
-    def compression(self) -> str:
-        return "gzip" if _is_gzip(self.path) else "none"
-
     def head(self) -> str:
         """The first whole lines, about a block of them."""
         with self.text(errors="replace") as stream:
             return (stream.read(_BLOCK) + stream.readline(1 << 24)).lstrip("\ufeff")
 
     def lacks_final_line_end(self) -> bool:
-        if self.compression == "gzip":  # which notices truncation by itself
-            return False
         with self.path.open("rb") as stream:
             stream.seek(max(self.path.stat().st_size - 2, 0))
             return not stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
 
-    def copy_as_utf8(self, target: Path, skip: int = 0, blank: str = " \t") -> None:
+    def ends_in_long_line(self) -> bool:
+        with self.path.open("rb") as stream:
+            start = stream.seek(max(self.path.stat().st_size - _BLOCK, 0))
+            tail = stream.read().rstrip().replace(b'""', b"")
+        return start > 0 and (b"\n" not in tail or tail.count(b'"') == 1)
+
+    def copy_as_utf8(
+        self,
+        target: Path,
+        skip: int = 0,
+        blank: str = " \t",
+        longest: float = math.inf,
+        mend: Callable[[str], str] = str,
+    ) -> None:
         """Write UTF-8 with one kind of line end, emptying lines of nothing but `blank`."""
         blank_line = re.compile(f"\n[{re.escape(blank)}\x1a]+(?=\n|$)")
         line = skip + 1
@@ -81,8 +89,13 @@ class TextFile:
                 for _ in range(skip):
                     stream.readline()
                 while block := stream.read(_BLOCK) + stream.readline():
-                    copy.write(blank_line.sub("\n", "\n" + block.lstrip("\ufeff"))[1:])
+                    copy.write(mend(blank_line.sub("\n", "\n" + block.lstrip("\ufeff"))[1:]))
                     line += block.count("\n")
+                    if 4 * len(block) > longest and len(block.encode()) > longest:
+                        raise InputError(
+                            f"{self.name!r}: the row that ends before line {line} is longer than "
+                            f"{longest / 2**20:g} MB. Remove the column that makes it so long."
+                        )
             except UnicodeError as error:
                 raise InputError(
                     f"{self.name!r} is truncated or is not {self.encoding} text, from line {line} "
@@ -90,13 +103,4 @@ class TextFile:
                 ) from None
 
     def text(self, errors: str = "strict") -> io.TextIOWrapper:
-        return io.TextIOWrapper(_open_bytes(self.path), self.encoding, errors)
-
-
-def _is_gzip(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return stream.read(2) == b"\x1f\x8b"
-
-
-def _open_bytes(path: Path) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.GzipFile(path) if _is_gzip(path) else path.open("rb")
+        return io.TextIOWrapper(self.path.open("rb"), self.encoding, errors)
